@@ -1,0 +1,1 @@
+"""Checks for games and engines that other people write."""

@@ -1,0 +1,1 @@
+"""The line protocol and its transports. It knows no game."""

@@ -1,0 +1,164 @@
+"""The interface of every game.
+
+A `Game` is one game in progress. It has no I/O, no clock and no randomness: chance is a player, whose legal moves are
+equally likely. A call that raises `GameError` has changed nothing.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Final, Self
+
+from referee.games.errors import GameError, IllegalMove, UnreadableMove
+from referee.games.fields import Fields
+from referee.games.options import Options
+from referee.wording import quote
+
+CHANCE: Final = 0
+MAX_MOVE_LENGTH: Final = 64
+
+
+def seat_name(seat: int | None) -> str:
+    """A seat as the protocol spells it."""
+    return str(seat) if seat else "none" if seat is None else "chance"
+
+
+def rank(merits: Sequence[Any]) -> list[int]:
+    """Competition ranking (1 2 2 4): the greatest merit comes first."""
+    return [1 + sum(other > merit for other in merits) for merit in merits]
+
+
+class Game(ABC):
+    """Subclasses set the class attributes and write the abstract methods."""
+
+    name: ClassVar[str]
+    designer: ClassVar[str]
+    player_counts: ClassVar[tuple[int, ...]]
+    """The first is the default."""
+    option_help: ClassVar[Mapping[str, str]] = {}
+    """Each option but `players`, with a few words on its values."""
+    rules_version: ClassVar[int] = 1
+    earlier_rules: ClassVar[Mapping[int, type["Game"]]] = {}
+    """When a ruling changes, `rules_version` goes up and the old rules stay here, so that old records verify."""
+
+    def __init__(self, options: Options) -> None:
+        """Set up the start. A subclass calls this first, then settles its own options."""
+        counts = [str(count) for count in self.player_counts]
+        self.players = int(options.choice("players", counts, counts[0]))
+        self.to_move: int | None = 1
+        """A seat, counted from 1; `CHANCE`; or None when the game is over."""
+        self._options = options
+        self._legal: tuple[str, ...] | None = None
+
+    @property
+    def options(self) -> dict[str, str]:
+        """Every option, spelled out."""
+        return dict(self._options.settled)
+
+    def setup(self) -> str:
+        """The arguments of the `new_game` command that starts this game."""
+        return " ".join([self.name, *map("=".join, self._options.settled.items())])
+
+    def position(self) -> str:
+        """The whole state on one line, which `load_position` reads back."""
+        return " ".join([self.setup(), *map(":".join, self.write_fields().items())])
+
+    def legal_moves(self) -> tuple[str, ...]:
+        """The moves of whoever is to move, in byte order. They are generated once a decision."""
+        legal = self._legal
+        if legal is None:
+            moves = [] if self.to_move is None else self.generate_moves()
+            moves.sort()
+            legal = self._legal = tuple(moves)
+        return legal
+
+    def check(self, move: str, seat: int | None = None) -> str:
+        """The move's own spelling if it is legal now (for `seat`, if given); else `IllegalMove` or `UnreadableMove`."""
+        if not (move.isascii() and len(move) <= MAX_MOVE_LENGTH):
+            raise UnreadableMove(f"{quote(move)} is not a move of {self.name}")
+        if self.to_move is None:
+            raise IllegalMove("game-over", "the game is over")
+        if seat is not None and seat != self.to_move:
+            whose = "chance" if self.to_move == CHANCE else f"seat {self.to_move}"
+            raise IllegalMove("not-your-turn", f"this decision belongs to {whose}")
+        move = move.lower()
+        self.check_move(move)
+        return move
+
+    def is_legal(self, move: str, seat: int | None = None) -> bool:
+        try:
+            self.check(move, seat)
+        except GameError:
+            return False
+        return True
+
+    def play(self, move: str, seat: int | None = None) -> str:
+        """Make a move, or refuse it as `check` does. Returns its own spelling."""
+        legal = self._legal
+        if legal is None or move not in legal or (seat is not None and seat != self.to_move):
+            move = self.check(move, seat)
+        self._legal = None
+        self.apply_move(move)
+        return move
+
+    def copy(self) -> Self:
+        """An independent game in the same position. Override this if the state nests mutable values."""
+        twin = object.__new__(type(self))
+        twin.__dict__ = {k: v.copy() if type(v) in (list, dict, set) else v for k, v in self.__dict__.items()}
+        return twin
+
+    def perft(self, depth: int) -> int:
+        """The number of move sequences of exactly `depth` decisions, chance included."""
+        if depth <= 1:
+            return len(self.legal_moves()) if depth == 1 else 1
+        total = 0
+        for move in self.legal_moves():
+            child = self.copy()
+            child.play(move)
+            total += child.perft(depth - 1)
+        return total
+
+    def team(self, seat: int) -> int:
+        """The lowest seat of the team that `seat` plays for."""
+        return seat
+
+    def is_out(self, seat: int) -> bool:
+        """Whether the rules will never ask `seat` for another move, though others may play on."""
+        return False
+
+    def places(self) -> list[int]:
+        """One place a seat, in any position. By default they go by score."""
+        return rank(self.scores())
+
+    def evaluate(self, seat: int) -> float:
+        """How good an unfinished position is for `seat`: more is better. Bots use it; the rules do not."""
+        scores = self.scores()
+        team = self.team(seat)
+        return scores[seat - 1] - max(score for other, score in enumerate(scores, 1) if self.team(other) != team)
+
+    @abstractmethod
+    def scores(self) -> list[int]:
+        """One score a seat, in any position."""
+
+    @abstractmethod
+    def showboard(self) -> str:
+        """A picture in text, with no empty line."""
+
+    @abstractmethod
+    def generate_moves(self) -> list[str]:
+        """A new list of the legal moves of an unfinished game, each once, in any order."""
+
+    @abstractmethod
+    def check_move(self, move: str) -> None:
+        """Raise `UnreadableMove` or `IllegalMove` unless the lower-case `move` is legal in this unfinished game."""
+
+    @abstractmethod
+    def apply_move(self, move: str) -> None:
+        """Make a legal move, and set `to_move`."""
+
+    @abstractmethod
+    def write_fields(self) -> dict[str, str]:
+        """The state, always under the same names, as lower-case values without spaces, `=` or `#`."""
+
+    @abstractmethod
+    def read_fields(self, fields: Fields) -> None:
+        """Turn a game at its start into the state that `write_fields` wrote, or raise `BadPosition`."""

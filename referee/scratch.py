@@ -1,0 +1,118 @@
+"""The rules commands: a scratch board that a client plays on and asks about. No I/O."""
+
+from collections import deque
+from collections.abc import Callable
+
+from protocol.responder import CommandError, Handler, Responder
+from referee import __version__
+from referee.games import CHANCE, BadPosition, Game, GameError, IllegalMove, UnreadableMove
+from referee.games.game import seat_name
+from referee.games.registry import game_names, load_position, new_game
+from referee.wording import quote
+
+MAX_UNDO = 100_000
+MAX_PERFT_DEPTH = 20
+
+
+def _expect(arguments: list[str], usage: str) -> list[str]:
+    """The arguments, if there are as many as `usage` shows."""
+    if len(arguments) != usage.count(" "):
+        raise CommandError(f"syntax error: write {usage}")
+    return arguments
+
+
+def _refusing(handler: Handler) -> Handler:
+    """`handler`, with a game's refusals turned into error replies."""
+
+    def guarded(arguments: list[str]) -> str | None:
+        try:
+            return handler(arguments)
+        except IllegalMove as error:
+            raise CommandError(f"illegal move: {error}") from None
+        except UnreadableMove as error:
+            raise CommandError(f"unreadable move: {error}") from None
+        except BadPosition as error:
+            raise CommandError(f"bad position: {error}") from None
+        except GameError as error:
+            raise CommandError(str(error)) from None
+
+    return guarded
+
+
+def read_seat(word: str, game: Game) -> int:
+    """The seat of `game` that a command names, or `CHANCE`."""
+    for seat in range(CHANCE, game.players + 1):
+        if word.lower() == seat_name(seat):
+            return seat
+    raise CommandError(f"syntax error: {quote(word)} is no seat: write 1 to {game.players}, or chance")
+
+
+class ScratchBoard:
+    """One client's board. Each method takes a command's arguments, and changes nothing if it fails."""
+
+    def __init__(self, max_undo: int = MAX_UNDO) -> None:
+        self._game: Game | None = None
+        self._history: deque[Game] = deque(maxlen=max_undo)
+
+    @property
+    def game(self) -> Game:
+        if self._game is None:
+            raise CommandError("no game: send new_game or set_position first")
+        return self._game
+
+    def responder(self) -> Responder:
+        queries: dict[str, Callable[[], str]] = {
+            "list_games": lambda: "\n".join(game_names()),
+            "to_move": lambda: seat_name(self.game.to_move),
+            "legal_moves": lambda: " ".join(self.game.legal_moves()),
+            "position": lambda: self.game.position(),
+            "scores": lambda: " ".join(map(str, self.game.scores())),
+            "places": lambda: " ".join(map(str, self.game.places())),
+            "showboard": lambda: f"{self.game.name}\n{self.game.showboard()}",
+        }
+
+        def query(name: str) -> Handler:
+            def handler(arguments: list[str]) -> str:
+                _expect(arguments, name)
+                return queries[name]()
+
+            return handler
+
+        actions = (self.new_game, self.set_position, self.play, self.is_legal, self.undo, self.perft)
+        handlers = {action.__name__: _refusing(action) for action in actions} | {name: query(name) for name in queries}
+        return Responder("ice-referee", __version__, handlers)
+
+    def new_game(self, arguments: list[str]) -> None:
+        if not arguments:
+            raise CommandError("syntax error: write new_game GAME [key=value...]")
+        self._game = new_game(" ".join(arguments))
+        self._history.clear()
+
+    def set_position(self, arguments: list[str]) -> None:
+        if not arguments:
+            raise CommandError("syntax error: write set_position TEXT")
+        self._game = load_position(" ".join(arguments))
+        self._history.clear()
+
+    def play(self, arguments: list[str]) -> None:
+        seat, move = _expect(arguments, "play SEAT MOVE")
+        after = self.game.copy()
+        after.play(move, read_seat(seat, after))
+        self._history.append(self.game)
+        self._game = after
+
+    def is_legal(self, arguments: list[str]) -> str:
+        seat, move = _expect(arguments, "is_legal SEAT MOVE")
+        return "true" if self.game.is_legal(move, read_seat(seat, self.game)) else "false"
+
+    def undo(self, arguments: list[str]) -> None:
+        _expect(arguments, "undo")
+        if not self._history:
+            raise CommandError("cannot undo")
+        self._game = self._history.pop()
+
+    def perft(self, arguments: list[str]) -> str:
+        (depth,) = _expect(arguments, "perft DEPTH")
+        if depth not in map(str, range(MAX_PERFT_DEPTH + 1)):
+            raise CommandError(f"syntax error: DEPTH must be from 0 to {MAX_PERFT_DEPTH}, not {quote(depth)}")
+        return str(self.game.perft(int(depth)))
