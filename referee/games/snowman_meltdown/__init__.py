@@ -1,0 +1,5 @@
+"""Snowman Meltdown. docs/games/snowman-meltdown.md has the rules, the moves and the positions."""
+
+from referee.games.snowman_meltdown.rules import SnowmanMeltdown
+
+__all__ = ["SnowmanMeltdown"]

@@ -1,0 +1,88 @@
+"""The board as text that a person can play from."""
+
+from typing import TYPE_CHECKING, Final
+
+from referee.games.bitboards import lowest
+from referee.games.snowman_meltdown.board import CELL_NAMES, CLOCK_LIMIT, FILES, SIDE, SNOWMAN_NAMES, SUIT_NAMES
+from referee.games.snowman_meltdown.moves import ANSWER, ATTACK, DEAL, FIELD, FIRST, OVER
+from referee.wording import counted
+
+if TYPE_CHECKING:
+    from referee.games.snowman_meltdown.rules import SnowmanMeltdown
+
+_WIDTH: Final = 15
+_AXIS_SIGNS: Final = {"s": "|", "m": "-", "c": "\\", "a": "/"}
+_KEY: Final = (
+    "Key: a tile shows its suit, value and axis: s Suns |, m Moons -, c Crowns \\, a Arms /.",
+    "     2.3 is seat 2's snowman of size 3, and [2] its force field. The board wraps at every edge.",
+)
+
+
+def draw(game: "SnowmanMeltdown") -> str:
+    rule = "  +" + ("-" * (_WIDTH + 2) + "+") * SIDE
+    lines = [("   " + " ".join(file.center(_WIDTH + 2) for file in FILES)).rstrip(), rule]
+    for rank in range(SIDE, 0, -1):
+        boxes = [_box(game, (rank - 1) * SIDE + file) for file in range(SIDE)]
+        for row in range(max(2, *map(len, boxes))):
+            texts = [(box[row] if row < len(box) else "").ljust(_WIDTH) for box in boxes]
+            lines.append(f"{rank if row == 0 else ' '} | {' | '.join(texts)} |")
+        lines.append(rule)
+    lines += [_seat(game, seat) for seat in range(1, game.players + 1)]
+    return "\n".join([*lines, *_decision(game), *_KEY])
+
+
+def _box(game: "SnowmanMeltdown", cell: int) -> list[str]:
+    """The tile and its fields on one line, then its snowmen, four to a line."""
+    if cell >= len(game.tiles):
+        return []
+    tile = game.tiles[cell]
+    owners = ",".join(str(seat) for seat, field in enumerate(game.fields, 1) if field >> cell & 1)
+    snowmen = [
+        f"{seat}.{snowman & 3}"
+        for seat, own in enumerate(game.snowmen, 1)
+        for snowman in sorted(own)
+        if snowman >> 2 == cell
+    ]
+    heading = f"{tile} ({_AXIS_SIGNS[tile[0]]})" + (f"[{owners}]".rjust(_WIDTH - 6) if owners else "")
+    return [heading, *(" ".join(snowmen[start : start + 4]) for start in range(0, len(snowmen), 4))]
+
+
+def _seat(game: "SnowmanMeltdown", seat: int) -> str:
+    title = f"Seat {seat}, {SUIT_NAMES[game.suits[seat - 1]]}:".ljust(16)
+    if game.is_out(seat):
+        return title + "out"
+    snowmen = " ".join(SNOWMAN_NAMES[snowman] for snowman in sorted(game.snowmen[seat - 1])) or "none yet"
+    field = game.fields[seat - 1]
+    return (
+        f"{title}score {game.scores()[seat - 1]}, {counted(game.coins[seat - 1], 'coin')}, "
+        f"clock {game.clocks[seat - 1]} of {CLOCK_LIMIT}, snowmen {snowmen}"
+        + (f", force field on {CELL_NAMES[lowest(field)]}" if field else "")
+    )
+
+
+def _decision(game: "SnowmanMeltdown") -> list[str]:
+    """Whose decision it is, with examples that are legal now."""
+    if game.phase == OVER:
+        return [f"The game is over: seat {game.places().index(1) + 1} wins."]
+    legal, seat, attacked = game.legal_moves(), game.turn, CELL_NAMES[game.attacked_cell]
+    if game.phase == DEAL:
+        return [f"Chance deals a tile to {CELL_NAMES[len(game.tiles)]}, as in {legal[0]}."]
+    if game.phase == FIRST:
+        return [f"Chance picks who starts, as in {legal[0]}."]
+    if game.phase == ATTACK:
+        target = legal[0].removeprefix("holdup:")
+        return [f"Seat {seat} has landed on {attacked} and must attack, as in melt:{target} or holdup:{target}."]
+    if game.phase == ANSWER:
+        return [
+            f"Seat {game.to_move} to answer: seat {seat} holds up its snowman of size {game.held_size} on {attacked}.",
+            "Write pay (one coin) or refuse (it melts)." if "pay" in legal else "Without a coin, it must write refuse.",
+        ]
+    if game.phase == FIELD:
+        return [f"Seat {seat} may spend a coin on a force field, as in {legal[-1]}, or write done."]
+    if game.clocks[seat - 1] == CLOCK_LIMIT:
+        return [f"Seat {seat} must shrink, since its clock has run out, as in {legal[0]}."]
+    examples = [
+        next((f"{move}{note}" for move in legal if mark in move), "")
+        for mark, note in (("-", " (free)"), ("+", " (for a coin)"), ("shrink", ""))
+    ]
+    return [f"Seat {seat} to travel or shrink, as in {' or '.join(filter(None, examples))}."]
