@@ -1,0 +1,146 @@
+"""The board as text."""
+
+from typing import Final
+
+from referee.games.moscow_ice.board import FILES, SEGMENTS
+from referee.games.moscow_ice.moves import PASS, forced_origins, legal_moves
+from referee.games.moscow_ice.race import Race
+from referee.games.moscow_ice.stacks import PIECES, SPELLING
+from referee.wording import listing
+
+_CELL_WIDTH: Final = 6
+
+# One cell's length along each of the six seams, in columns and rows, clockwise from the seam between f and a. A slash
+# advances one column a row, so the slanting seams do too.
+_SEAMS: Final = [(-4, 4), (-8, 0), (-4, -4), (4, -4), (8, 0), (4, 4)]
+_LINE_LABELS: Final = [
+    (-47, -1, "side 1 start >"),
+    (34, -1, "< side 1 finish"),
+    (18, -18, "< side 2 start"),
+    (-33, 17, "side 2 finish >"),
+    (18, 17, "< side 3 start"),
+    (-33, -18, "side 3 finish >"),
+]
+
+Canvas = dict[tuple[int, int], str]
+
+
+def draw(race: Race, to_move: int | None) -> str:
+    board = _square(race) if race.table.board.sides == 2 else _segments(race, to_move or 1)
+    key = "Key: S Small, M Medium, L Large, with its seat, bottom first: S1L2 is 1's Small under 2's Large."
+    seats = [_seat(race, seat) for seat in race.table.seats]
+    return "\n".join([*board, key, *_variants(race), *seats, _decision(race, to_move)])
+
+
+def _stack(race: Race, cell: int) -> str:
+    return SPELLING[race.stacks[cell]].upper().center(_CELL_WIDTH)
+
+
+def _square(race: Race) -> list[str]:
+    cells = race.table.board.cells
+    files = "   " + " ".join([file.center(_CELL_WIDTH) for file in FILES]).rstrip()
+    lines = [" " * 24 + "side 1 finish", files]
+    for rank in range(8, -1, -1):
+        row = [cells.get(f"{file}{rank}") for file in FILES]
+        above = [cells.get(f"{file}{rank + 1}") for file in FILES]
+        edges = [here is not None or there is not None for here, there in zip(row, above, strict=True)]
+        lines.append("  " + _ruled(["-" * _CELL_WIDTH if edge else None for edge in edges], "+").rstrip())
+        if rank:
+            stacks = _ruled([None if cell is None else _stack(race, cell) for cell in row], "|")
+            lines.append(f"{rank} {stacks} {rank}")
+            if rank == 5:
+                lines[-1] += "  side 2 starts on file a"
+            if rank == 4:
+                lines[-1] += "  and finishes on file h"
+    return [*lines, files, " " * 24 + "side 1 start"]
+
+
+def _ruled(parts: list[str | None], mark: str) -> str:
+    """The parts in a row, with `mark` on both sides of each that is there."""
+    line, previous = "", False
+    for part in parts:
+        line += (mark if part or previous else " ") + (part or " " * _CELL_WIDTH)
+        previous = part is not None
+    return line + (mark if previous else " ")
+
+
+def _segments(race: Race, seat: int) -> list[str]:
+    """Each segment is slanted to 60 degrees, so that cells touch in the picture exactly as they do in the rules."""
+    course = race.table.courses[seat]
+    canvas: Canvas = {}
+    for cell, name in enumerate(race.table.board.names):
+        segment, u, v = SEGMENTS.index(name[0]), int(name[1]), int(name[2])
+        corners = [_corner(segment, u - du, v - dv) for du, dv in ((0, 0), (0, 1), (1, 1), (1, 0))]
+        for index, corner in enumerate(corners):
+            _draw_edge(canvas, corner, corners[index - 1])
+        x, y = (corners[0][0] + corners[2][0]) // 2, (corners[0][1] + corners[2][1]) // 2
+        _write(canvas, x - 3, y - 1, f"{name}:{course.level[cell]}")
+        _write(canvas, x - 3, y, _stack(race, cell))
+    for x, y, label in _LINE_LABELS:
+        _write(canvas, x, y, label)
+    columns, rows = [x for x, _ in canvas], [y for _, y in canvas]
+    across = range(min(columns), max(columns) + 1)
+    lines = ["".join([canvas.get((x, y), " ") for x in across]).rstrip() for y in range(min(rows), max(rows) + 1)]
+    return [
+        *lines,
+        f"A cell shows its name and its level for side {course.side + 1}: 0 is the start line, 14 the finish line.",
+        "Cells that share an edge or a corner are neighbours. A jump leaves by the opposite edge or corner.",
+    ]
+
+
+def _corner(segment: int, u: int, v: int) -> tuple[int, int]:
+    (ux, uy), (vx, vy) = _SEAMS[segment], _SEAMS[(segment + 1) % 6]
+    return u * ux + v * vx, u * uy + v * vy
+
+
+def _draw_edge(canvas: Canvas, one: tuple[int, int], other: tuple[int, int]) -> None:
+    (x, y), (end_x, end_y) = (one, other) if one[1] < other[1] else (other, one)
+    if y == end_y:
+        for column in range(min(x, end_x), max(x, end_x)):
+            canvas.setdefault((column, y - 1), "_")
+    for down in range(end_y - y):
+        if end_x > x:
+            canvas[x + down, y + down] = "\\"
+        else:
+            canvas[x - 1 - down, y + down] = "/"
+
+
+def _write(canvas: Canvas, x: int, y: int, text: str) -> None:
+    for column, character in enumerate(text, x):
+        canvas[column, y] = character
+
+
+def _variants(race: Race) -> list[str]:
+    table = race.table
+    flags = {"closed_lines": table.closed_lines, "sticky_jumps": table.sticky_jumps, "back_jumps": table.back_jumps}
+    chosen = [name for name, on in flags.items() if on]
+    return [f"Played with {listing(chosen, 'and')}."] if chosen else []
+
+
+def _seat(race: Race, seat: int) -> str:
+    table = race.table
+    course, names = table.courses[seat], table.board.names
+    home = [owner for cell in course.finish for owner, _, _ in PIECES[race.stacks[cell]]].count(seat)
+    partners = [
+        f" (partner of {other})" for other in table.seats if other != seat and table.teams[other] == table.teams[seat]
+    ]
+    line = (
+        f"Seat {seat}{''.join(partners)}: side {course.side + 1}, to {' '.join([names[c] for c in course.finish])}, "
+        f"{home} of {3 * table.pieces_a_size} home, score {race.scores[seat]}"
+    )
+    blocking = [names[cell] for cell in sorted(race.blocking_cells(seat))]
+    return f"{line}, blocks on {' '.join(blocking)}" if blocking else line
+
+
+def _decision(race: Race, to_move: int | None) -> str:
+    table = race.table
+    if to_move is None:
+        winners = [seat for seat in table.seats if race.has_won(seat)]
+        return f"The game is over: {'seats' if table.partners else 'seat'} {listing(winners, 'and')} won."
+    moves = sorted(legal_moves(race, to_move))
+    if moves == [PASS]:
+        return f"Seat {to_move} has no move, and must pass: write pass."
+    if forced := [table.board.names[cell] for cell in sorted(forced_origins(race, to_move))]:
+        return f"Seat {to_move} blocks, and must move from {listing(forced)}: write from-to, like {moves[0]}."
+    ending = ", or pass" if PASS in moves else ""
+    return f"Seat {to_move} to step or jump with a top piece: write from-to, like {moves[0]}{ending}."
