@@ -1,0 +1,164 @@
+"""The course of a game: turns, the decisions within them, and the end.
+
+`turn` is the seat whose turn it is, also while chance decides. A seat goes out only when a turn is complete, so in
+the middle of one a seat without a coin is still in, and may be the one that is asked which group stays.
+"""
+
+from collections.abc import Mapping
+from typing import ClassVar, Self
+
+from referee.games.fields import Fields
+from referee.games.game import CHANCE, Game, rank
+from referee.games.iceberg import evaluation, notation, phases, picture, position, refusals
+from referee.games.iceberg.board import COINS, Board
+from referee.games.iceberg.geometry import BUMPS, TILE_OF, first_tile, largest_groups, shore
+from referee.games.iceberg.starts import DEFAULT_STARTS, read_starts
+from referee.games.options import Options
+
+
+class Iceberg(Game):
+    name: ClassVar[str] = "iceberg"
+    designer: ClassVar[str] = "Kenneth Leyhe Sr."
+    player_counts: ClassVar[tuple[int, ...]] = (2, 3, 4)
+    option_help: ClassVar[Mapping[str, str]] = {
+        "bump": "diagonal (default) or pinwheel: the way a flip pushes coins off its tile",
+        "starts": f"the squares for first coins, at least one a player (default {DEFAULT_STARTS})",
+    }
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.bump = options.choice("bump", list(BUMPS), "diagonal")
+        self.starts, spelling = read_starts(options.text("starts", DEFAULT_STARTS), self.players)
+        options.settle("starts", spelling)
+        self.board = Board(self.players)
+        self.hands = [COINS] * self.players
+        self.out = [0] * self.players
+        """0 for a seat that is in; 1 for those that went out first, 2 for the next, and so on."""
+        self.turn = 1
+        self.phase = phases.START
+        self.flipped = 0
+        """The tile that waits for its face. It has a meaning in the face phase only."""
+        self.rolled = 0
+        """The number on the die. It has a meaning in the sink phase only."""
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.board = self.board.copy()
+        return twin
+
+    def generate_moves(self) -> list[str]:
+        board, phase = self.board, self.phase
+        if phase == phases.ACTION:
+            moves = notation.PLAYS.spell(board.vacant) if self.hands[self.turn - 1] else []
+            notation.add_steps(moves, board.coins[self.turn - 1], board.vacant)
+            if board.face_down:
+                moves += notation.FLIPS.spell(board.face_down & shore(board.tiles))
+            moves.append("roll")
+            return moves
+        if phase == phases.DIE:
+            return notation.DIE_NUMBERS.copy()
+        if phase == phases.FACE:
+            return notation.TURNED_FACES.spell(board.unseen)
+        if phase == phases.SINK:
+            return notation.SINKS.spell(board.showing[self.rolled])
+        if phase == phases.START:
+            return notation.PLAYS.spell(self.starts & board.vacant)
+        return notation.KEEPS.spell(sum(1 << first_tile(group) for group in largest_groups(board.tiles)))
+
+    def check_move(self, move: str) -> None:
+        refusals.check_move(self, move)
+
+    def apply_move(self, move: str) -> None:
+        kind, first, second = notation.MOVES[move]
+        board = self.board
+        if kind == notation.STEP:
+            board.step(self.turn, board.space_at(first), board.space_at(second))
+            self._next_turn()
+        elif kind == notation.ROLL:
+            self.phase, self.to_move = phases.DIE, CHANCE
+        elif kind == notation.SHOW_DIE:
+            if board.showing[first]:
+                self.phase, self.to_move, self.rolled = phases.SINK, self.turn, first
+            else:
+                self._next_turn()
+        elif kind == notation.FLIP:
+            self.phase, self.to_move, self.flipped = phases.FACE, CHANCE, TILE_OF[first]
+            board.bump(self.flipped, self.bump)
+        elif kind == notation.SHOW_FACE:
+            board.turn_up(self.flipped, first)
+            self._complete_turn()
+        elif kind == notation.PLAY:
+            self._play_coin(board.space_at(first))
+        elif kind == notation.SINK_TILE:
+            self._sink(TILE_OF[first])
+        else:
+            board.keep_only(next(group for group in largest_groups(board.tiles) if group >> TILE_OF[first] & 1))
+            self._complete_turn()
+
+    def _play_coin(self, space: int) -> None:
+        self.hands[self.turn - 1] -= 1
+        self.board.put(self.turn, space)
+        if self.phase == phases.START and self.turn < self.players:
+            self.to_move = self.turn = self.turn + 1
+        else:
+            self._complete_turn()
+
+    def _sink(self, tile: int) -> None:
+        self.board.sink(tile)
+        largest = largest_groups(self.board.tiles)
+        if len(largest) > 1:
+            # No group goes, not even a smaller one, until the roller has named the one that stays.
+            self.phase = phases.KEEP
+            return
+        if largest and largest[0] != self.board.tiles:
+            self.board.keep_only(largest[0])
+        self._complete_turn()
+
+    def _complete_turn(self) -> None:
+        if 0 in self.board.coins:
+            order = max(self.out) + 1
+            for seat in self.seats_going_out():
+                self.out[seat - 1] = order
+        if self.has_ended():
+            self.phase, self.to_move = phases.OVER, None
+        else:
+            self._next_turn()
+
+    def _next_turn(self) -> None:
+        """Pass the turn on. A step or a roll that misses needs no more: neither can put a seat out or end the game."""
+        turn = self.turn % self.players + 1
+        while self.out[turn - 1]:
+            turn = turn % self.players + 1
+        self.phase = phases.ACTION
+        self.to_move = self.turn = turn
+
+    def seats_going_out(self) -> list[int]:
+        """The seats that are still in, but have no coin in hand or on the board."""
+        coins = self.board.coins
+        return [i + 1 for i in range(self.players) if not (coins[i] or self.hands[i] or self.out[i])]
+
+    def has_ended(self) -> bool:
+        """Whether a turn that is complete with this board and these seats is the last."""
+        return self.out.count(0) <= 1 or self.board.is_settled()
+
+    def is_out(self, seat: int) -> bool:
+        return self.out[seat - 1] > 0
+
+    def scores(self) -> list[int]:
+        return [hand + coins.bit_count() for hand, coins in zip(self.hands, self.board.coins, strict=True)]
+
+    def places(self) -> list[int]:
+        merits = [int(coins != 0) for coins in self.board.coins] if self.to_move is None else self.scores()
+        return rank([(0, order) if order else (1, merit) for order, merit in zip(self.out, merits, strict=True)])
+
+    def evaluate(self, seat: int) -> float:
+        return evaluation.evaluate(self, seat)
+
+    def showboard(self) -> str:
+        return picture.draw(self)
+
+    def write_fields(self) -> dict[str, str]:
+        return position.write(self)
+
+    def read_fields(self, fields: Fields) -> None:
+        position.read(self, fields)

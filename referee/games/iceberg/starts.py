@@ -1,0 +1,39 @@
+"""The `starts` option: the squares where a first coin may go."""
+
+import re
+from functools import lru_cache
+from typing import Final
+
+from referee.games.errors import BadOption
+from referee.games.iceberg.geometry import ALL_SQUARES, BIT, NAMES, SQUARES, cell_order
+from referee.games.iceberg.notation import CELL
+from referee.wording import quote
+
+DEFAULT_STARTS: Final = "b2,i2,b9,i9"
+
+
+@lru_cache(maxsize=64)
+def read_starts(text: str, players: int) -> tuple[int, str]:
+    """The squares as a bitboard, and their one spelling: by rank, then by file."""
+    squares: list[int] = []
+    for name in text.split(",") if text else []:
+        if not re.fullmatch(CELL, name):
+            raise _refusal(f"{quote(name)} is not a square", players)
+        if name not in SQUARES:
+            raise _refusal(f"{quote(name)} is in the water, off the board", players)
+        if not ALL_SQUARES & BIT[SQUARES[name]]:
+            raise _refusal(f"{name} is in the water at the centre", players)
+        if SQUARES[name] in squares:
+            raise _refusal(f"{name} is repeated", players)
+        squares.append(SQUARES[name])
+    if len(squares) < players:
+        raise _refusal(f"too few squares, {len(squares)} for {players} players", players)
+    squares.sort(key=cell_order)
+    return sum(BIT[square] for square in squares), ",".join(NAMES[square] for square in squares)
+
+
+def _refusal(cause: str, players: int) -> BadOption:
+    return BadOption(
+        f"starts: {cause}. Give at least {players} different squares from a1 to j10, "
+        f"other than e5, f5, e6 and f6, as in {DEFAULT_STARTS}"
+    )
