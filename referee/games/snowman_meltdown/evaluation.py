@@ -1,62 +1,63 @@
-"""How good a position is for a seat, in sizes of snowman. Bots use this; the rules do not."""
+"""How good a position is for a seat, in sizes of snowman. Bots use this; the rules do not.
+
+The weights make a melt better than a hold-up that can be paid, at every player count. Seats that preferred coins
+could pass them round for ever, since each landing stops the clock.
+"""
 
 from typing import TYPE_CHECKING, Final
 
 from referee.games.snowman_meltdown.board import CLOCK_LIMIT, reach
-from referee.games.snowman_meltdown.moves import ANSWER, ATTACK, FIELD, MOVE
+from referee.games.snowman_meltdown.moves import ANSWER, ATTACK, MOVE
 
 if TYPE_CHECKING:
     from referee.games.snowman_meltdown.rules import SnowmanMeltdown
 
-# A coin is worth less than a size, so melting beats a hold-up. Greedy seats that traded coins might never finish.
-_COIN: Final = 0.3
+# With four players, a size off one rival gains 1/3, and a coin from one rival gains 4/3 of this.
+_COIN: Final = 0.2
 # Every fourth turn without a landing costs a size.
 _TICK: Final = 1 / (CLOCK_LIMIT + 1)
-# A landing that is only open to the next seat counts for less than one that has been made.
-_THREAT: Final = 0.5
+# Putting a seat out must outweigh its clock, and any threat from the seat that moves in its place.
+_STILL_IN: Final = 3.0
+_FREE_THREAT: Final = 0.5
+_PAID_THREAT: Final = 0.4
 
 
 def evaluate(game: "SnowmanMeltdown", seat: int) -> float:
     """The seat's worth less the average of the others', counting an attack that is under way or about to be."""
     worths = [
-        score + _COIN * coins - _TICK * clock if score else 0.0
-        for score, coins, clock in zip(game.scores(), game.coins, game.clocks, strict=True)
+        0.0 if game.is_out(owner) else _STILL_IN + score + _COIN * coins - _TICK * clock
+        for owner, (score, coins, clock) in enumerate(zip(game.scores(), game.coins, game.clocks, strict=True), 1)
     ]
     if game.phase == ATTACK:
-        _share_loss(worths, [owner for owner, _ in game.targets()], 1.0)
+        targets = game.targets()
+        for owner, _ in targets:
+            worths[owner - 1] -= 1 / len(targets)
     elif game.phase == ANSWER:
         owner = game.held_seat()
         if game.coins[owner - 1]:
             worths[owner - 1] -= _COIN
             worths[game.turn - 1] += _COIN
         else:
-            worths[owner - 1] -= 1.0
-    if game.phase in (MOVE, ATTACK, ANSWER, FIELD):
-        _count_threat(game, worths)
+            worths[owner - 1] -= 1
     own = worths[seat - 1]
-    return own - (sum(worths) - own) / (game.players - 1)
+    return own - (sum(worths) - own) / (game.players - 1) - _threat(game, seat)
 
 
-def _share_loss(worths: list[float], victims: list[int], loss: float) -> None:
-    for victim in victims:
-        worths[victim - 1] -= loss / len(victims)
-
-
-def _count_threat(game: "SnowmanMeltdown", worths: list[float]) -> None:
-    """Charge the seats that the next traveller can land on. A landing that it must pay for counts for less."""
-    seat = game.turn if game.phase == MOVE else game.seat_after(game.turn)
-    if game.clocks[seat - 1] == CLOCK_LIMIT:
-        return
-    barred = 0
-    for other, field in enumerate(game.fields, 1):
-        if other != seat:
-            barred |= field
-    for paid in (False, True) if game.coins[seat - 1] else (False,):
-        cells = 0
-        for snowman in game.snowmen[seat - 1]:
-            tile = game.tiles[snowman >> 2]
-            cells |= reach(snowman >> 2, tile, tile[0] == game.suits[seat - 1], paid) & ~barred
-        victims = [other for other, occupied in enumerate(game.occupied, 1) if other != seat and occupied & cells]
-        if victims:
-            _share_loss(worths, victims, _THREAT * (1 - _COIN) if paid else _THREAT)
-            return
+def _threat(game: "SnowmanMeltdown", seat: int) -> float:
+    """What `seat` stands to lose if the next seat to travel can land on one of its snowmen."""
+    if not game.turn:
+        return 0.0
+    rival = game.turn if game.phase == MOVE else game.seat_after(game.turn)
+    if rival == seat or game.clocks[rival - 1] == CLOCK_LIMIT:
+        return 0.0
+    exposed = game.occupied[seat - 1] & ~game.fields[seat - 1]
+    threat = 0.0
+    for snowman in game.snowmen[rival - 1]:
+        cell = snowman >> 2
+        tile = game.tiles[cell]
+        own_suit = tile[0] == game.suits[rival - 1]
+        if reach(cell, tile, own_suit, False) & exposed:
+            return _FREE_THREAT
+        if game.coins[rival - 1] and reach(cell, tile, own_suit, True) & exposed:
+            threat = _PAID_THREAT
+    return threat

@@ -42,12 +42,18 @@ _FORMS: Final = {
     FIELD: f"field:{_CELL}|done",
 }
 _ANY_FORM: Final = re.compile("|".join(f"(?P<{phase}>{form})" for phase, form in _FORMS.items()))
+# The commonest moves are looked up, which is several times faster than matching them.
+_KNOWN: Final = (
+    dict.fromkeys([*TRAVELS, *SHRINKS], MOVE)
+    | dict.fromkeys([*FIELD_MOVES, "done"], FIELD)
+    | dict.fromkeys(TILE_MOVES.values(), DEAL)
+)
 
 
 def phase_of(move: str) -> str:
     """The kind of decision that a move of this form answers."""
-    if move in TRAVELS:
-        return MOVE
+    if move in _KNOWN:
+        return _KNOWN[move]
     match = _ANY_FORM.fullmatch(move)
     if match is None:
         raise UnreadableMove(

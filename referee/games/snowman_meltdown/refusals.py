@@ -104,13 +104,13 @@ def _no_snowman(game: "SnowmanMeltdown", name: str) -> IllegalMove:
 
 
 def _check_travel(game: "SnowmanMeltdown", snowman: int, cell: int, paid: bool) -> None:
+    _check_owner(game, snowman)
     seat, start = game.turn, snowman >> 2
     if game.clocks[seat - 1] == CLOCK_LIMIT:
         raise IllegalMove(
             "must-shrink",
             f"seat {seat} has gone {CLOCK_LIMIT} turns without landing on another seat's snowman, and must shrink",
         )
-    _check_owner(game, snowman)
     tile = game.tiles[start]
     own_suit = tile[0] == game.suits[seat - 1]
     if not reach(start, tile, own_suit, paid) >> cell & 1:
