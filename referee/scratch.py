@@ -21,7 +21,7 @@ def _expect(arguments: list[str], usage: str) -> list[str]:
     return arguments
 
 
-def _refusing(handler: Handler) -> Handler:
+def refusing(handler: Handler) -> Handler:
     """`handler`, with a game's refusals turned into error replies."""
 
     def guarded(arguments: list[str]) -> str | None:
@@ -79,7 +79,7 @@ class ScratchBoard:
             return handler
 
         actions = (self.new_game, self.set_position, self.play, self.is_legal, self.undo, self.perft)
-        handlers = {action.__name__: _refusing(action) for action in actions} | {name: query(name) for name in queries}
+        handlers = {action.__name__: refusing(action) for action in actions} | {name: query(name) for name in queries}
         return Responder("ice-referee", __version__, handlers)
 
     def new_game(self, arguments: list[str]) -> None:

@@ -1,0 +1,6 @@
+"""The built-in bot `random`: every legal move is equally likely."""
+
+from bots.engine_kit import run_engine_bot
+
+if __name__ == "__main__":
+    run_engine_bot(lambda game, rng: rng.choice(game.legal_moves()), "random")

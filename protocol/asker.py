@@ -1,0 +1,103 @@
+"""The end that sends commands, with no I/O: it numbers them, and matches each reply to its command.
+
+Invariants: a command is answered at most once, in order; a reply with the id of no open command answers nothing.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Final
+
+from protocol.framing import MAX_ID, ProtocolError, Reply, ReplyReader
+
+MAX_STRAY_LINES: Final = 50_000
+MAX_STRAY_BYTES: Final = 8 << 20
+"""These two limit what a peer may send between one answer and the next."""
+
+_KEPT_WRITES: Final = 16
+_KEPT_BYTES: Final = 2000
+
+
+class Asker:
+    """One conversation. `on_stray` gets the text that answers nothing."""
+
+    def __init__(self, on_stray: Callable[[str], None], *, framed: bool = False) -> None:
+        self.open: deque[tuple[int, str]] = deque()
+        """The id and the text of each command that has no reply yet, oldest first."""
+        self.error: ProtocolError | None = None
+        """Set when the peer has broken the protocol. Nothing that it sends afterwards counts."""
+        self._on_stray = on_stray
+        self._reader = ReplyReader()
+        self._read = self._reader.feed_frame if framed else self._reader.feed
+        self._last_id = 0
+        self._lines = self._bytes = 0
+        self._last_stray: Reply | str | None = None
+        self._exchange: deque[tuple[bool, bytes]] = deque(maxlen=_KEPT_WRITES)
+
+    def ask(self, commands: list[str]) -> bytes:
+        """The bytes that carry `commands`, each with a fresh id."""
+        number, text = self._last_id, ""
+        for command in commands:
+            number = number % MAX_ID + 1
+            self.open.append((number, command))
+            text += f"{number} {command}\n"
+        self._last_id = number
+        data = text.encode()
+        self._exchange.append((True, data[-_KEPT_BYTES:]))
+        return data
+
+    def receive(self, data: bytes) -> list[tuple[str, Reply]]:
+        """The commands that `data` answers, with their replies. Check `error` afterwards."""
+        answers: list[tuple[str, Reply]] = []
+        if self.error:
+            return answers
+        self._exchange.append((False, data[-_KEPT_BYTES:]))
+        waiting, strays = self.open, []
+        for item in self._read(data):
+            if isinstance(item, Reply):
+                if waiting and (item.id == waiting[0][0] or item.id is None):
+                    answers.append((waiting.popleft()[1], item))
+                    continue
+                if any(item.id == number for number, _ in waiting):
+                    skipped = waiting[0][1].partition(" ")[0]
+                    self.error = ProtocolError(f"it answered command {item.id} before {waiting[0][0]} ({skipped})")
+                    break
+                strays.append(f"{'=' if item.ok else '?'}{'' if item.id is None else item.id} {item.text}")
+            elif isinstance(item, str):
+                strays.append(item)
+            else:
+                self.error = item
+                break
+            self._last_stray = item
+        if strays:
+            self._on_stray("\n".join(strays))
+        if answers:
+            self._lines = self._bytes = 0
+            self._last_stray = None
+        else:
+            self._lines += data.count(b"\n") or 1
+            self._bytes += len(data)
+            if self._lines > MAX_STRAY_LINES or self._bytes > MAX_STRAY_BYTES:
+                limit = f"{MAX_STRAY_LINES:,} lines or {MAX_STRAY_BYTES >> 20} MiB"
+                self.error = ProtocolError(f"it sent more than {limit} without answering a command")
+        return answers
+
+    def hint(self) -> str:
+        """The likely reason why the oldest open command has no reply."""
+        unfinished, stray = self._reader.unfinished, self._last_stray
+        if unfinished.startswith(("=", "?")):
+            return "its reply has no closing empty line: end each reply with two newlines, then flush"
+        if isinstance(stray, Reply):
+            return f"it answered with id {stray.id}, which no open command has: echo the command's own id"
+        if stray or unfinished:
+            return "it wrote text that is no reply: a reply starts with '=', the command's id and a space"
+        return "nothing came: it is too slow, is not reading its input, or did not flush its output"
+
+    def exchange(self) -> list[tuple[bool, str]]:
+        """The last lines of the conversation; True marks ours."""
+        runs: list[tuple[bool, bytes]] = []
+        for ours, data in self._exchange:
+            # A peer's line may have come in several pieces, but a frame always ends one.
+            joins = runs and not ours and not runs[-1][0] and self._read == self._reader.feed
+            runs.append((ours, runs.pop()[1] + data if joins else data))
+        texts = [(ours, data.decode(errors="replace").removesuffix("\n")) for ours, data in runs]
+        return [(ours, line.removesuffix("\r")) for ours, text in texts for line in text.split("\n")]

@@ -1,0 +1,1 @@
+"""The `referee` command: one thin module a command. Each imports what is heavy only when it runs."""

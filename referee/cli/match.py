@@ -1,0 +1,109 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from referee.cli.common import DEFAULT_OUT, KeyFile, LogDir, LogJson, Verbose, open_folders
+from referee.errors import RefereeError
+from referee.match.terms import ANNOUNCE, DEFAULT_CLOCK, DEFAULT_MAX_MOVES, MOST_MOVES, Clock, read_seconds, read_total
+from referee.wording import listing, quote, unknown
+
+T = TypeVar("T")
+
+MOST_GAMES = 1_000_000_000
+MOST_JOBS = 1000
+
+
+def _read(flag: str, text: str, reader: Callable[[str], T]) -> T:
+    try:
+        return reader(text)
+    except ValueError as error:
+        raise RefereeError(f"{flag} {error}, not {quote(text)}") from None
+
+
+def _clock(total: str | None, move_time: str | None) -> Clock:
+    clock = Clock() if total is None else _read("--clock", total, read_total)
+    return clock if move_time is None else clock._replace(move=_read("--move-time", move_time, read_seconds))
+
+
+def match(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="One of `referee games`.")],
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BOT BOT...",
+            help="random, greedy, human, or a quoted command line, each with an optional NAME= before it. "
+            "A command with {endpoint} in it speaks ZeroMQ; any other, stdin and stdout.",
+        ),
+    ],
+    settings: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A game option.")] = None,
+    games: Annotated[int, typer.Option(metavar="N", min=1, max=MOST_GAMES, help="Seats rotate.")] = 1,
+    jobs: Annotated[int, typer.Option(metavar="N", min=1, max=MOST_JOBS, help="Games at once.")] = 1,
+    clock: Annotated[str | None, typer.Option(metavar="10+0.1", help="Seconds a game, plus an increment.")] = None,
+    move_time: Annotated[
+        str | None, typer.Option(metavar="S", help="Seconds a decision. With no clock at all: 60, and none for human.")
+    ] = None,
+    max_moves: Annotated[
+        int, typer.Option(metavar="N", min=1, max=MOST_MOVES, help="Decisions after which a game ends.")
+    ] = DEFAULT_MAX_MOVES,
+    seed: Annotated[str | None, typer.Option(metavar="TEXT", help="Make the dice and built-in bots repeat.")] = None,
+    announce: Annotated[
+        str, typer.Option(metavar="WHEN", help="When bots hear of moves: with-genmove or at-once.")
+    ] = ANNOUNCE[0],
+    start_time: Annotated[str, typer.Option(metavar="S", help="Seconds for a bot to start.")] = "15",
+    command_time: Annotated[str, typer.Option(metavar="S", help="Seconds for a command that is no decision.")] = "10",
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that records are added to.")] = DEFAULT_OUT,
+    key_file: KeyFile = None,
+    log_dir: LogDir = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON a game.")] = False,
+    log_json: LogJson = False,
+    verbose: Verbose = False,
+) -> int:
+    """Play games between bots, and keep a signed record of each."""
+    from referee.cli.display import progress_bar
+    from referee.cli.logs import configure_logs
+    from referee.cli.scoreboard import Scoreboard
+    from referee.games.options import split_options
+    from referee.games.registry import game_class, start
+    from referee.host.entrants import read_entrants
+    from referee.host.runner import Fixture, affordable_jobs, run_fixtures
+    from referee.host.session import Allowances
+    from referee.match.dice import fixed_seed
+
+    configure_logs(as_json=log_json, verbose=verbose)
+    rules, options, seats = game_class(game), split_options(settings or []), len(bots)
+    if seats not in rules.player_counts:
+        raise RefereeError(
+            f"{rules.name} takes {listing(sorted(rules.player_counts))} players, so as many bots, not {seats}"
+        )
+    table = start(rules, {"players": str(seats), **options})
+    if table.players != seats:
+        raise RefereeError(f"--set players={table.players} needs {table.players} bots, but {seats} are given")
+    if announce not in ANNOUNCE:
+        raise RefereeError(unknown("value of --announce", announce, ANNOUNCE))
+    given = _clock(clock, move_time)
+    allowances = Allowances(
+        _read("--start-time", start_time, read_seconds) / 1e6, _read("--command-time", command_time, read_seconds) / 1e6
+    )
+    entrants = read_entrants(bots)
+    has_human = not all(entrant.argv for entrant in entrants)
+    if has_human and jobs > 1:
+        raise RefereeError("a human plays one game at a time: leave out --jobs")
+    jobs = affordable_jobs(min(jobs, games), entrants)
+
+    def fixture(number: int) -> Fixture:
+        seated = entrants[number % seats :] + entrants[: number % seats]
+        clocks = [DEFAULT_CLOCK if entrant.argv and given == Clock() else given for entrant in seated]
+        dice = None if seed is None else fixed_seed(seed, number + 1)
+        return Fixture(table, seated, clocks, dice, {"max_moves": max_moves, "announce": announce})
+
+    archive, logs = open_folders(out, key_file, log_dir)
+    board = Scoreboard(games, as_json=as_json, plain_reports=not log_json)
+    try:
+        with progress_bar("games", wanted=games > 1 and not (as_json or log_json or has_human)) as board.progress:
+            board.progress(0, games)
+            signal = run_fixtures(map(fixture, range(games)), archive, board, jobs, allowances, logs)
+    finally:
+        board.print_results(out, logs)
+    return 128 + signal if signal else 0

@@ -1,0 +1,1 @@
+"""The I/O around a table: the event loop, sockets, child processes and logs."""

@@ -1,0 +1,107 @@
+"""Reading a BOT argument: `[NAME=]random`, `[NAME=]human`, or `[NAME=]COMMAND LINE`."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from referee.errors import RefereeError
+from referee.wording import listing, nearest, printable, quote
+
+ENDPOINT = "{endpoint}"
+HUMAN = "human"
+MAX_NAME = 200
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    argv: tuple[str, ...]
+    """Empty for a human."""
+
+    @property
+    def on_zeromq(self) -> bool:
+        return any(ENDPOINT in word for word in self.argv)
+
+
+@cache
+def built_in_bots() -> dict[str, tuple[str, ...]]:
+    """`-P` keeps a user's own `bots/` or `protocol.py` in the working directory from taking the place of ours."""
+    points = entry_points(group="ice_referee.bots")
+    return {point.name: (sys.executable, "-P", "-m", point.module, ENDPOINT) for point in points} | {HUMAN: ()}
+
+
+def read_entrants(specs: Iterable[str]) -> list[Entrant]:
+    """Repeated names get `-2`, `-3`."""
+    entrants: dict[str, Entrant] = {}
+    for entrant in map(_read_entrant, specs):
+        name, number = entrant.name, 1
+        while name in entrants:
+            number += 1
+            name = f"{entrant.name}-{number}"
+        entrants[name] = replace(entrant, name=name)
+    return list(entrants.values())
+
+
+def _read_entrant(spec: str) -> Entrant:
+    cut = spec.find("=", 1)
+    name, command = spec[:cut], spec[cut + 1 :]
+    try:
+        argv = read_command(spec)
+    except RefereeError as unnamed:
+        if cut < 0:
+            raise
+        try:
+            argv = read_command(command)
+        except RefereeError:
+            # With a space before it, the `=` more likely belongs to an argument of a mistyped command.
+            if " " in name:
+                raise unnamed from None
+            raise
+    else:
+        name = spec if spec in built_in_bots() else _default_name(argv)
+    if len(name) > MAX_NAME:
+        raise RefereeError(f"a bot's name has at most {MAX_NAME} characters, and {quote(name)} has {len(name)}")
+    return Entrant(printable(name), argv)
+
+
+def read_command(command: str) -> tuple[str, ...]:
+    """The words of a built-in bot or of a command line, whose program exists."""
+    if command in built_in_bots():
+        return built_in_bots()[command]
+    try:
+        argv = [command] if shutil.which(command) else shlex.split(command)
+    except ValueError as error:
+        raise RefereeError(f"cannot read the command {quote(command)}: {str(error).lower()}") from None
+    if not argv:
+        raise RefereeError(f"a bot is {listing(built_in_bots(), 'or')}, or a command line, but one is empty")
+    check_program(argv[0])
+    return tuple(argv)
+
+
+def check_program(program: str) -> None:
+    if shutil.which(program):
+        return
+    if os.path.isdir(program):
+        cause = "it is a folder"
+    elif os.path.exists(program):
+        runnable = os.access(program, os.X_OK)
+        cause = (
+            f"write ./{program} to run it" if runnable else "it is not executable: chmod +x it, or name its interpreter"
+        )
+    elif near := nearest(program, built_in_bots()):
+        cause = f"no such command or built-in bot; did you mean '{near}'?"
+    else:
+        cause = f"no such command. The built-in bots are {listing(sorted(built_in_bots()), 'and')}"
+    raise RefereeError(f"cannot run the bot {quote(program, 200)}: {cause}")
+
+
+def _default_name(argv: tuple[str, ...]) -> str:
+    """`alice` for `python3 alice.py`."""
+    script = next((word for word in argv[1:] if not word.startswith("-")), "")
+    return Path(script if os.path.isfile(script) else argv[0]).stem[:MAX_NAME]

@@ -1,0 +1,140 @@
+"""A person at the terminal, seen by the table as one more bot. Prompts go to stderr, and moves come from stdin."""
+
+import os
+import select
+import sys
+from collections.abc import Callable
+from textwrap import fill
+
+from protocol.framing import Command, CommandReader, format_reply
+from referee.games import GameError, IllegalMove, load_position
+from referee.games.game import seat_name
+from referee.host.botlog import BotLog
+from referee.host.links import ignore
+from referee.host.loop import Loop
+from referee.host.session import Allowances, Session
+
+_COMMANDS = "play\nforfeit\nset_position\ntime_left_ms\ngenmove"
+_HELP = "Type a move, 'moves' to list the legal ones, 'board' to see it again, or 'resign'."
+_MAX_LINE = 4096
+
+
+def _say(text: str, end: str = "\n") -> None:
+    print(text, end=end, file=sys.stderr, flush=True)
+
+
+class Keyboard:
+    """Standard input by lines, without blocking. It may be a file, which the loop cannot watch."""
+
+    def __init__(self) -> None:
+        self.ended = False
+        self._buffer = b""
+
+    def line(self) -> str | None:
+        while b"\n" not in self._buffer and len(self._buffer) < _MAX_LINE and not self.ended:
+            try:
+                if not select.select([0], [], [], 0)[0]:
+                    return None
+                data = os.read(0, _MAX_LINE)
+            except OSError:
+                data = b""
+            self._buffer += data
+            self.ended = not data
+        if not self._buffer:
+            return None
+        line, _, self._buffer = self._buffer.partition(b"\n")
+        return line.decode("utf-8-sig", errors="replace").strip()
+
+
+class _Terminal:
+    """The link to a person: it answers every command by itself, but for `genmove`."""
+
+    framed = False
+
+    def __init__(self, loop: Loop, name: str, keyboard: Keyboard) -> None:
+        self.on_data: Callable[[bytes], None] = ignore
+        self.on_lost: Callable[[str], None] = ignore
+        self._loop, self._name, self._keyboard = loop, name, keyboard
+        self._position = self._time = ""
+        self._open: str | None = None
+
+    def send(self, data: bytes) -> None:
+        for command in CommandReader().feed(data):
+            self._take(command)
+
+    def close(self) -> None:
+        if self._open is not None:
+            self._open = None
+            _say("")
+
+    def listen(self) -> None:
+        if self._open is None:
+            return
+        line = self._keyboard.line()
+        if line is None and not self._keyboard.ended:
+            return
+        if not os.isatty(0) or line is None:
+            _say("")
+        answer = "resign\nthe end of input" if line is None else self._judge(line)
+        if answer:
+            command_id, self._open = self._open, None
+            self._reply(command_id, answer)
+        else:
+            self._prompt()
+
+    def _take(self, command: Command) -> None:
+        words = command.arguments
+        if command.name == "play":
+            _say(f"{'Chance' if words[0] == 'chance' else f'Seat {words[0]}'} played {words[1]}")
+        elif command.name == "forfeit":
+            _say(f"Seat {words[0]} forfeited: {words[1]}")
+        elif command.name == "set_position":
+            self._position = " ".join(words)
+        elif command.name == "time_left_ms":
+            self._time = f", {int(words[-1].partition('=')[2]) / 1000:.1f} s"
+        if command.name == "genmove":
+            self._open = command.id
+            _say(f"\n{load_position(self._position).showboard()}\n{_HELP}")
+            self._prompt()
+        else:
+            self._reply(command.id, _COMMANDS if command.name == "list_commands" else "")
+
+    def _prompt(self) -> None:
+        _say(f"{self._name} (seat {seat_name(load_position(self._position).to_move)}{self._time})> ", end="")
+        self._loop.tick_by(self._loop.now())
+
+    def _judge(self, line: str) -> str | None:
+        """The answer to give the referee, or None after saying why the line is none."""
+        game, word = load_position(self._position), line.lower()
+        if word == "resign":
+            return word
+        if word in ("moves", "board", "help", "?", ""):
+            _say(
+                {
+                    "moves": fill(" ".join(game.legal_moves()), 100, break_on_hyphens=False),
+                    "board": game.showboard(),
+                }.get(word, _HELP)
+            )
+            return None
+        try:
+            return game.check(line)
+        except GameError as error:
+            _say(f"{'illegal' if isinstance(error, IllegalMove) else 'unreadable'} move: {error}")
+            return None
+
+    def _reply(self, command_id: str, text: str) -> None:
+        self._loop.soon(lambda: self.on_data(format_reply(command_id, True, text).encode()))
+
+
+class Human(Session):
+    def __init__(self, loop: Loop, name: str, keyboard: Keyboard) -> None:
+        super().__init__(loop, name, Allowances(), BotLog(None, name))
+        self._terminal = _Terminal(loop, name, keyboard)
+        self.attach(self._terminal)
+
+    def tick(self, now: float) -> None:
+        self._terminal.listen()
+        super().tick(now)
+
+    def hint(self) -> str:
+        return "no legal move was typed"

@@ -1,0 +1,178 @@
+"""A bot that the referee starts: a child process, on stdin and stdout or on a ROUTER of its own."""
+
+import errno
+import hmac
+import os
+import re
+from collections.abc import Callable
+from typing import Final
+
+import zmq
+
+from protocol.framing import CommandReader
+from protocol.joining import Join, JoinError
+from protocol.responder import CommandError, Responder
+from referee import __version__
+from referee.errors import RefereeError
+from referee.host.botlog import BotLog, LogFolder
+from referee.host.entrants import ENDPOINT, Entrant
+from referee.host.links import ignore
+from referee.host.loop import Loop
+from referee.host.processes import Child, Processes
+from referee.host.router import Peer, Router, Sockets
+from referee.host.session import Allowances, Session
+from referee.wording import quote
+
+_EXIT_WAIT: Final = 1.0
+"""How long a bot whose link has closed is given to exit, so that its exit status can be reported."""
+_LAST_WORDS_WAIT: Final = 0.1
+_OUR_FAULTS: Final = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.EADDRINUSE)
+
+
+class CannotStart(RefereeError):
+    """The bot's program cannot be run, though the machine has the means."""
+
+
+class Launcher:
+    """What the bots of one run share."""
+
+    def __init__(self, loop: Loop, allowances: Allowances, logs: LogFolder) -> None:
+        self.loop, self.allowances, self.logs = loop, allowances, logs
+        self.processes = Processes(loop)
+        self._sockets: Sockets | None = None
+
+    @property
+    def sockets(self) -> Sockets:
+        if self._sockets is None:
+            self._sockets = Sockets(self.loop)
+        return self._sockets
+
+    def close(self) -> None:
+        """Wait for the children that were dismissed, and end any others."""
+        try:
+            limit = self.loop.now() + 3
+            self.loop.run_until(lambda: not self.processes.leaving or self.loop.now() > limit)
+        finally:
+            self.processes.close()
+            if self._sockets:
+                self._sockets.close()
+
+
+class LaunchedBot(Session):
+    def __init__(self, launcher: Launcher, entrant: Entrant) -> None:
+        super().__init__(launcher.loop, entrant.name, launcher.allowances, BotLog(launcher.logs, entrant.name))
+        self.intercept: Callable[[], bool] = lambda: False
+        """Called at a fault. If it returns True, the fault has been dealt with, and the table does not hear of it."""
+        self._processes = launcher.processes
+        self._router: Router | None = None
+        self._child: Child | None = None
+        self._token: str | None = os.urandom(16).hex()
+        self._join_trouble = "it has not joined: connect a DEALER, and send join with REFEREE_NAME and REFEREE_TOKEN"
+        self._lost: str | None = None
+        self._dying_since: float | None = None
+        try:
+            self._launch(launcher, entrant)
+        except BaseException:
+            self.expel()
+            raise
+
+    def tick(self, now: float) -> None:
+        assert self._child
+        exited = self._child.process.poll() is not None
+        if not (exited or self._lost):
+            return super().tick(now)
+        self._dying_since = self._dying_since or now
+        waited = now - self._dying_since
+        if exited and (self._lost or self._link is None or waited > _LAST_WORDS_WAIT):
+            self.fail("crash", self._child.describe_exit() + self._circumstance())
+        elif self._lost and waited > _EXIT_WAIT:
+            self.fail("protocol" if self._router else "crash", self._lost + self._circumstance())
+        return self._loop.tick_by(now + 0.005)
+
+    def on_lost(self, cause: str) -> None:
+        self._lost = cause
+        self._loop.tick_by(self._loop.now())
+
+    def on_fault(self, kind: str, detail: str) -> None:
+        if not self.intercept():
+            super().on_fault(kind, detail)
+
+    def hint(self) -> str:
+        return super().hint() if self._link else self._join_trouble
+
+    def dismiss(self) -> None:
+        if self._child and self._link and not self.ended:
+            # A ZeroMQ bot has no end of input to go by.
+            if self._router or "quit" in self.commands:
+                self.tell(["quit"])
+            self._link.on_data = self._link.on_lost = ignore
+            self._processes.dismiss(self._child)
+            self._child = self._link = None
+        self.expel()
+
+    def release(self) -> None:
+        super().release()
+        if self._child:
+            self._processes.kill(self._child)
+        if self._router:
+            self._router.close()
+
+    def read_stderr(self) -> None:
+        """Take in what it wrote just before a fault."""
+        if self._child:
+            self._child.noise.read()
+
+    def _circumstance(self) -> str:
+        if self._link is None:
+            return " before it joined"
+        return f" before it answered {self.asker.open[-1][1].partition(' ')[0]}" if self.asker.open else ""
+
+    def _launch(self, launcher: Launcher, entrant: Entrant) -> None:
+        argv, env = list(entrant.argv), {}
+        try:
+            if entrant.on_zeromq:
+                self._router = Router(
+                    launcher.sockets, "tcp://127.0.0.1:*", self._greet, max_connections=4, patience=3600
+                )
+                argv = [word.replace(ENDPOINT, self._router.endpoint) for word in argv]
+                alias = re.sub(r"[^A-Za-z0-9_.-]", "_", entrant.name)[:64]
+                env = {"REFEREE_NAME": alias, "REFEREE_TOKEN": self._token or ""}
+            self._child = self._processes.start(argv, env, talks=not entrant.on_zeromq)
+        except (OSError, zmq.ZMQError) as error:
+            cause = os.strerror(error.errno or 0)
+            if error.errno in _OUR_FAULTS or isinstance(error, zmq.ZMQError):
+                raise RefereeError(f"this machine cannot start another bot ({cause}): lower --jobs") from None
+            if error.errno in (errno.ENOEXEC, errno.ENOENT):
+                cause += "; a script needs a #! line that names an installed interpreter, and LF line ends"
+            raise CannotStart(f"cannot run the bot {quote(argv[0], 200)}: {cause}") from None
+        self._child.noise.on_data = self.log.stderr
+        if self._child.talk:
+            self.attach(self._child.talk)
+
+    def _greet(self, peer: Peer) -> None:
+        """Answer a new connection's commands until it joins."""
+        reader, joined = CommandReader(), False
+
+        def join(arguments: list[str]) -> str:
+            nonlocal joined
+            try:
+                token = Join.parse(arguments).token or ""
+                if peer.is_req:
+                    raise JoinError("a REQ socket cannot play: use a DEALER, and no empty frame")
+                if self._token is None or not hmac.compare_digest(token, self._token):
+                    raise JoinError("wrong or used token: join once, with REFEREE_TOKEN")
+            except JoinError as error:
+                self._join_trouble = f"its join was refused: {error}"
+                raise CommandError(str(error)) from None
+            self._token, responder.finished, joined = None, True, True
+            return os.urandom(16).hex()
+
+        def receive(frame: bytes) -> None:
+            if (replies := responder.answer_all(reader.feed_frame(frame[:4096]))) or peer.is_req:
+                peer.send(replies)
+            if joined:
+                peer.on_abuse = lambda cause: self.fail("protocol", cause)
+                self.attach(peer)
+
+        responder = Responder("ice-referee", __version__, {"join": join})
+        peer.on_data, peer.on_abuse = receive, lambda _: peer.close()

@@ -1,0 +1,120 @@
+"""A link carries one peer's bytes. None ever blocks, and none calls its listener from inside `send` or `close`."""
+
+import os
+from collections.abc import Callable
+from typing import Final, Protocol
+
+from referee.host.loop import Loop
+
+MAX_BACKLOG: Final = 4 << 20
+"""The most bytes that wait for a peer who does not read."""
+
+
+class Link(Protocol):
+    framed: bool
+    """Whether each piece of data is a whole frame."""
+    on_data: Callable[[bytes], None]
+    on_lost: Callable[[str], None]
+    """Called once, with the cause, if the link ends by any other way than `close`."""
+
+    def send(self, data: bytes) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def ignore(_: object) -> None:
+    """A listener for what nobody needs to hear."""
+
+
+class Stream:
+    """A link over a pair of pipes, or a socket given twice. It owns the descriptors."""
+
+    framed = False
+
+    def __init__(self, loop: Loop, source: int, sink: int | None = None) -> None:
+        self.on_data: Callable[[bytes], None] = ignore
+        self.on_lost: Callable[[str], None] = ignore
+        self.closed = False
+        self._loop, self._source, self._sink = loop, source, sink
+        self._backlog = bytearray()
+        self._reading = True
+        for descriptor in {source, source if sink is None else sink}:
+            os.set_blocking(descriptor, False)
+        loop.watch(source, self.read)
+
+    def read(self) -> None:
+        if self._backlog:
+            self._flush()
+        if self.closed:
+            return
+        try:
+            data = os.read(self._source, 1 << 16)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if data:
+            self.on_data(data)
+        else:
+            self._lose("it closed its output")
+
+    def send(self, data: bytes) -> None:
+        if self._sink is None:
+            return
+        if not self._backlog:
+            data = data[self._write(data) :]
+        if data and len(self._backlog) <= MAX_BACKLOG:
+            self._backlog += data
+            self._watch()
+            if len(self._backlog) > MAX_BACKLOG:
+                self._loop.soon(lambda: self._lose("it does not read what it is sent"))
+
+    def pause(self, paused: bool) -> None:
+        """Stop reading, so that the peer's own system holds it back; or read again."""
+        self._reading = not paused
+        if not self.closed:
+            self._watch()
+
+    def end_output(self) -> None:
+        """Give a child the end of its input."""
+        if self._sink is not None and self._sink != self._source:
+            self._loop.forget(self._sink)
+            os.close(self._sink)
+        self._sink = None
+        self._backlog.clear()
+
+    def close(self) -> None:
+        if not self.closed:
+            self.closed = True
+            self.end_output()
+            self._loop.forget(self._source)
+            os.close(self._source)
+
+    def _lose(self, cause: str) -> None:
+        if not self.closed:
+            self.close()
+            self.on_lost(cause)
+
+    def _write(self, data: bytes | bytearray) -> int:
+        assert self._sink is not None
+        try:
+            return os.write(self._sink, data)
+        except BlockingIOError:
+            return 0
+        except OSError:
+            # Nobody reads any more. What the peer wrote before still counts, so the verdict is left to `read`.
+            return len(data)
+
+    def _flush(self) -> None:
+        del self._backlog[: self._write(self._backlog)]
+        if not self._backlog:
+            self._watch()
+
+    def _watch(self) -> None:
+        shared, waiting = self._sink == self._source, bool(self._backlog)
+        self._loop.watch(self._source, self.read, read=self._reading, write=shared and waiting)
+        if self._sink is not None and not shared:
+            if waiting:
+                self._loop.watch(self._sink, self.read, read=False, write=True)
+            else:
+                self._loop.forget(self._sink)

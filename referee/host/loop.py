@@ -1,0 +1,122 @@
+"""The event loop, and the time that bots are charged by.
+
+Two rules keep a busy referee from costing a bot its game. Deadlines are judged only after a poll that started after
+them, so whatever had arrived in time has been read. And a reply is charged up to the last moment at which it is known
+not to have arrived, plus the wait that it ended; never for the time that it lay in our queue.
+"""
+
+import select
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import Final
+
+TICK: Final = 0.05
+_STALL: Final = 0.1
+_MAX_EVENTS: Final = 8192
+
+Ticker = Callable[[float], None]
+
+
+class Loop:
+    def __init__(self) -> None:
+        self.signal: int | None = None
+        """The signal that has asked the referee to stop."""
+        self._epoll = select.epoll() if hasattr(select, "epoll") else None
+        self._poller = self._epoll or select.poll()
+        self._handlers: dict[int, Callable[[], None]] = {}
+        self._tickers: dict[Ticker, None] = {}
+        self._soon: list[Callable[[], None]] = []
+        self._downtime = 0.0
+        self._woke = self._silent_until = self._heard = self._next_tick = monotonic()
+        self._waited = 0.0
+
+    def close(self) -> None:
+        if self._epoll:
+            self._epoll.close()
+
+    def now(self) -> float:
+        """Seconds on a clock that stands still while the referee is stopped or starved."""
+        return monotonic() - self._downtime
+
+    def charge(self, since: float) -> float:
+        """How long a reply that is being read now has taken, if it was asked for at `since`."""
+        if since >= self._heard:
+            return 0.0
+        return self._waited + (self._silent_until - since if since < self._silent_until else 0.0)
+
+    def watch(self, descriptor: int, handler: Callable[[], None], *, read: bool = True, write: bool = False) -> None:
+        """Call `handler` whenever the descriptor is ready, or broken. It must bear being called when it is not."""
+        mask = (select.POLLIN if read else 0) | (select.POLLOUT if write else 0)
+        (self._poller.modify if descriptor in self._handlers else self._poller.register)(descriptor, mask)
+        self._handlers[descriptor] = handler
+
+    def forget(self, descriptor: int) -> None:
+        if self._handlers.pop(descriptor, None):
+            self._poller.unregister(descriptor)
+
+    def soon(self, callback: Callable[[], None]) -> None:
+        """Call once, after the input that is ready has been handled."""
+        self._soon.append(callback)
+
+    def add_ticker(self, ticker: Ticker) -> None:
+        """Call at least every `TICK`, with a time up to which all input has been read."""
+        self._tickers[ticker] = None
+
+    def remove_ticker(self, ticker: Ticker) -> None:
+        self._tickers.pop(ticker, None)
+
+    def tick_by(self, moment: float) -> None:
+        """Bring the next tick forward. Each tick forgets this, so a ticker that still waits says it again."""
+        if moment < self._next_tick:
+            self._next_tick = moment
+
+    def run_until(self, done: Callable[[], object]) -> None:
+        handlers = self._handlers
+        while not done():
+            started = monotonic()
+            timeout = 0.0 if self._soon else max(0.0, self._next_tick + self._downtime - started)
+            ready = self._poll(timeout)
+            woke = monotonic()
+            if (stall := woke - self._woke - timeout - _STALL) > 0:
+                # ZeroMQ's thread may have been stopped with us: let it deliver before anything is judged.
+                time.sleep(0.01)
+                ready, woke = self._poll(0.0), monotonic()
+                self._downtime += stall
+            self._woke, self._waited = woke, min(woke - started, timeout)
+            started -= self._downtime
+            self._silent_until, self._heard = self._heard, started + self._waited
+            for descriptor, _ in ready:
+                if handler := handlers.get(descriptor):
+                    handler()
+            if self._soon:
+                callbacks, self._soon = self._soon, []
+                for callback in callbacks:
+                    callback()
+            if started >= self._next_tick:
+                self._next_tick = started + TICK
+                for ticker in list(self._tickers):
+                    if ticker in self._tickers:
+                        ticker(started)
+
+    @contextmanager
+    def catching_signals(self) -> Iterator[None]:
+        """Let Ctrl-C, SIGTERM and SIGHUP set `signal`, so that the referee stops between two steps and not in one."""
+
+        def note(number: int, _: object) -> None:
+            self.signal = number
+
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+            numbers.append(signal.SIGHUP)
+        previous = {number: signal.signal(number, note) for number in numbers}
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
+    def _poll(self, timeout: float) -> list[tuple[int, int]]:
+        return self._epoll.poll(timeout, _MAX_EVENTS) if self._epoll else self._poller.poll(timeout * 1000)

@@ -1,0 +1,119 @@
+"""Child processes that cannot be left behind: each has a process group of its own, and the janitor knows it."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import count
+
+from referee.host import janitor
+from referee.host.links import Stream
+from referee.host.loop import Loop
+
+_GRACE = ((1.0, signal.SIGTERM), (0.5, signal.SIGKILL))
+"""How long a child that was asked to leave is given, and what it is sent then."""
+
+
+class Child:
+    """`talk` joins its stdin and stdout, if it speaks there; `noise` carries the rest of its output."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", mark: str, talk: Stream | None, noise: Stream) -> None:
+        self.process, self.mark, self.talk, self.noise = process, mark, talk, noise
+
+    def signal(self, number: int) -> None:
+        with suppress(OSError):
+            os.killpg(self.process.pid, number)
+
+    def describe_exit(self) -> str:
+        status = self.process.returncode
+        if status >= 0:
+            return f"it exited with status {status}"
+        names = {number.value: f" ({number.name})" for number in signal.Signals}
+        return f"it was killed by signal {-status}{names.get(-status, '')}"
+
+
+class Processes:
+    def __init__(self, loop: Loop) -> None:
+        self._loop = loop
+        self._run = os.urandom(8).hex()
+        self._numbers = count()
+        self._janitor: subprocess.Popen[bytes] | None = None
+        self._leaving: dict[Child, list[tuple[float, int]]] = {}
+        self._dead: list[Child] = []
+        loop.add_ticker(self._tick)
+
+    @property
+    def leaving(self) -> int:
+        """How many children have been told to go, and have not gone."""
+        return len(self._leaving) + len(self._dead)
+
+    def start(self, argv: Sequence[str], env: Mapping[str, str], *, talks: bool) -> Child:
+        """Raises OSError if the program cannot be run."""
+        if self._janitor is None:
+            command, quiet = [sys.executable, "-I", "-S", janitor.__file__, self._run], subprocess.DEVNULL
+            self._janitor = subprocess.Popen(
+                command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+            )
+        mark = f"{self._run}-{next(self._numbers)}."
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith("REFEREE_")}
+        process = subprocess.Popen(
+            argv,
+            bufsize=0,
+            stdin=subprocess.PIPE if talks else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE if talks else subprocess.STDOUT,
+            env={**inherited, **env, janitor.VARIABLE: mark},
+            start_new_session=True,
+        )
+        self._tell_janitor("+", process.pid, mark)
+        descriptors = []
+        for pipe in (process.stdout, process.stdin, process.stderr):
+            if pipe:
+                with pipe:
+                    descriptors.append(os.dup(pipe.fileno()))
+        talk = Stream(self._loop, *descriptors[:2]) if talks else None
+        return Child(process, mark, talk, Stream(self._loop, descriptors[-1]))
+
+    def dismiss(self, child: Child) -> None:
+        """End its input, and end it by signals if it does not leave."""
+        if child.talk:
+            child.talk.end_output()
+        moment = self._loop.now()
+        self._leaving[child] = [(moment := moment + wait, number) for wait, number in _GRACE]
+        self._loop.tick_by(self._loop.now() + 0.005)
+
+    def kill(self, child: Child) -> None:
+        """End it and all that it started, now."""
+        self._leaving.pop(child, None)
+        child.signal(signal.SIGKILL)
+        child.noise.read()
+        child.noise.close()
+        if child.talk:
+            child.talk.close()
+        self._tell_janitor("-", child.process.pid, child.mark)
+        self._dead.append(child)
+
+    def close(self) -> None:
+        """End whatever is left."""
+        self._loop.remove_ticker(self._tick)
+        if self._janitor and self._janitor.stdin:
+            self._janitor.stdin.close()
+            with suppress(subprocess.TimeoutExpired):
+                self._janitor.wait(2)
+
+    def _tell_janitor(self, sign: str, group: int, mark: str) -> None:
+        assert self._janitor and self._janitor.stdin
+        with suppress(OSError):
+            self._janitor.stdin.write(f"{sign}{group} {mark}\n".encode())
+
+    def _tick(self, now: float) -> None:
+        for child, steps in list(self._leaving.items()):
+            if child.process.poll() is not None or now >= steps[-1][0]:
+                self.kill(child)
+            elif now >= steps[0][0]:
+                child.signal(steps.pop(0)[1])
+        self._dead = [child for child in self._dead if child.process.poll() is None]
+        if self.leaving:
+            self._loop.tick_by(now + 0.01)

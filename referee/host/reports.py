@@ -1,0 +1,45 @@
+"""The report on a forfeit: all that the bot's author needs, in one place."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from referee.host.botlog import LogFolder
+from referee.host.session import Session
+from referee.match.contest import Contest
+from referee.match.terms import Event
+from referee.wording import counted, printable, shorten
+
+_EXCHANGE_LINES = 30
+
+
+@dataclass(frozen=True)
+class Report:
+    bot: str
+    game_id: str
+    forfeit: Event
+    stderr: list[str]
+    text: str
+    path: Path | None
+
+
+def write_report(
+    logs: LogFolder, contest: Contest, session: Session, forfeit: Event, position: str, board: str
+) -> Report:
+    terms, seat = contest.terms, forfeit["seat"]
+    asked = sum(1 for event in contest.events[: contest.events.index(forfeit)] if "move" in event)
+    exchange = [
+        f"{'referee' if ours else '    bot'}: {shorten(printable(line), 300)}".rstrip()
+        for ours, line in session.asker.exchange()[-_EXCHANGE_LINES:]
+    ]
+    stderr = session.log.last_stderr()
+    sections = {
+        "Cause": [printable(forfeit["detail"]), f"clock: {terms.clocks[seat - 1]}"],
+        "Position": [position, *board.split("\n")],
+        "Last lines of the exchange": exchange,
+        "Last lines of its stderr": stderr,
+    }
+    lines = [f"{session.name} (seat {seat}) forfeits game {terms.id} after {counted(asked, 'move')}: {forfeit['kind']}"]
+    for title, body in sections.items():
+        lines += ["", f"{title}:", *(f"  {line}" for line in body or ["(none)"])]
+    text = "\n".join([*lines, ""])
+    return Report(session.name, terms.id, forfeit, stderr, text, logs.report(session.name, terms.id, text))

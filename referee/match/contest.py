@@ -1,0 +1,133 @@
+"""One game under competition rules: clocks, dice, forfeits and the move limit.
+
+Playing and verifying drive this same class. Its inputs are `forfeit`, `begin`, `move` and `abort`; each appends its own
+event to `events`, then those that follow from it: drawn moves, the result and the seed. So between calls, once it has
+begun, either the game is over or a seat that has not forfeited is to move.
+"""
+
+from typing import Final
+
+from referee.games import CHANCE
+from referee.games.game import rank
+from referee.games.registry import game_class, start
+from referee.match.dice import Dice
+from referee.match.terms import Event, Terms
+from referee.wording import shorten
+
+FORFEIT_KINDS: Final = ("illegal", "timeout", "crash", "protocol", "resign", "declined")
+MAX_SENT: Final = 200
+MAX_DETAIL: Final = 600
+MAX_COMMENT: Final = 1000
+COMMENT_BUDGET: Final = 200_000
+"""Characters of comment that one seat may put in one record."""
+
+
+class Contest:
+    """`seed` is None only for a game whose seed was lost, and which can only be aborted."""
+
+    def __init__(self, terms: Terms, seed: bytes | None) -> None:
+        self.terms = terms
+        self.seed = seed
+        self.game = start(game_class(terms.game, terms.rules), terms.options)
+        self.events: list[Event] = [terms.header()]
+        self.moves = 0
+        self.forfeits: list[Event] = []
+        self.result: Event | None = None
+        self.left = [clock.total for clock in terms.clocks]
+        """Each seat's remaining total, in microseconds."""
+        self._dice: Dice | None = None
+        self._forfeited: dict[int, int] = {}
+        """For each seat that has forfeited or shares a forfeit: how late."""
+        self._comment_room = [COMMENT_BUDGET] * len(terms.seats)
+
+    @property
+    def begun(self) -> bool:
+        return self._dice is not None
+
+    def has_forfeited(self, seat: int) -> bool:
+        return seat in self._forfeited
+
+    def can_forfeit(self, seat: int) -> bool:
+        return self.result is None and seat not in self._forfeited and not self.game.is_out(seat)
+
+    def allowance(self, seat: int) -> int | None:
+        """The most microseconds that the seat's next decision may take."""
+        left, limit = self.left[seat - 1], self.terms.clocks[seat - 1].move
+        return limit if left is None else left if limit is None else min(left, limit)
+
+    def begin(self, entropy: list[str]) -> None:
+        """Start play, with one string of hex digits a seat."""
+        assert self.seed is not None
+        self.events.append({"type": "entropy", "values": entropy})
+        self._dice = Dice(self.seed, [self.terms.id, *entropy] if self.terms.dice == "fair" else [])
+        self._advance()
+
+    def move(self, move: str, micros: int, comment: str = "") -> None:
+        """Play for the seat to move, which took no more than its allowance. Raises as `Game.play` does."""
+        seat = self.game.to_move
+        assert seat
+        event = {"type": "move", "seat": seat, "move": self.game.play(move), "us": micros}
+        if comment and (comment := comment[: min(MAX_COMMENT, self._comment_room[seat - 1])]):
+            self._comment_room[seat - 1] -= len(comment)
+            event["comment"] = comment
+        self.events.append(event)
+        self.moves += 1
+        if (left := self.left[seat - 1]) is not None:
+            self.left[seat - 1] = left - micros + self.terms.clocks[seat - 1].increment
+        self._advance()
+
+    def forfeit(self, seat: int, kind: str, detail: str, sent: str = "") -> None:
+        """Forfeit a seat that `can_forfeit`, and its team. Those that forfeit before `begin` are equally early."""
+        detail, sent = shorten(detail, MAX_DETAIL), shorten(sent, MAX_SENT)
+        event = {"type": "forfeit", "seat": seat, "kind": kind, "detail": detail, "sent": sent}
+        self.events.append(event)
+        self.forfeits.append(event)
+        for member in self._seats():
+            if self.game.team(member) == self.game.team(seat):
+                self._forfeited[member] = len(self.forfeits) if self.begun else 0
+        if self.begun:
+            self._advance()
+
+    def abort(self) -> None:
+        """End an unfinished game without a result."""
+        self._end("aborted")
+
+    def _seats(self) -> range:
+        return range(1, self.game.players + 1)
+
+    def _advance(self) -> None:
+        """Draw every decision that nobody is asked for, and end the game when it is over."""
+        game, terms = self.game, self.terms
+        if self._forfeited and len({game.team(seat) for seat in self._seats() if seat not in self._forfeited}) < 2:
+            return self._end("forfeit")
+        while (seat := game.to_move) is not None:
+            if self.moves >= terms.max_moves:
+                return self._end("move-limit")
+            if seat == CHANCE:
+                stream = "chance"
+            elif self.moves < terms.opening:
+                stream = "opening"
+            elif seat in self._forfeited:
+                stream = "forfeit"
+            else:
+                return None
+            assert self._dice
+            legal = game.legal_moves()
+            move = game.play(legal[self._dice.draw(stream, len(legal))])
+            self.events.append({"type": "draw", "seat": seat, "move": move, "stream": stream})
+            self.moves += 1
+        return self._end("rules")
+
+    def _end(self, ending: str) -> None:
+        merits = [
+            (0, self._forfeited[seat]) if seat in self._forfeited else (1, -place)
+            for seat, place in enumerate(self.game.places(), 1)
+        ]
+        self.result = {
+            "type": "result",
+            "ending": ending,
+            "places": None if ending == "aborted" else rank(merits),
+            "scores": list(self.game.scores()),
+            "moves": self.moves,
+        }
+        self.events += [self.result, {"type": "seed", "seed": self.seed}]

@@ -1,0 +1,97 @@
+"""Playing stored events again through a `Contest`, which must produce the very same ones."""
+
+import re
+
+from referee.games import GameError, IllegalMove, UnreadableMove
+from referee.match.contest import FORFEIT_KINDS, Contest
+from referee.match.dice import commitment
+from referee.match.terms import Event, Terms
+from referee.wording import quote
+
+ENTROPY = re.compile(r"[0-9a-f]{0,64}")
+
+
+class Mismatch(Exception):
+    """The event at `index` cannot have happened."""
+
+    def __init__(self, index: int, why: str) -> None:
+        super().__init__(why)
+        self.index = index
+
+
+def replay(events: list[Event], seed: bytes | None) -> Contest:
+    """The contest after well-formed `events`, a header and what followed. It may have gone on by itself from there."""
+    terms = Terms.from_header(events[0])
+    try:
+        contest = Contest(terms, seed)
+    except GameError as error:
+        raise Mismatch(0, str(error)) from None
+    if (contest.game.name, contest.game.options) != (terms.game, terms.options):
+        raise Mismatch(0, "the game and its options are not spelled out in full")
+    if not len(terms.seats) == len(terms.clocks) == contest.game.players:
+        raise Mismatch(0, f"there must be a name and a clock for each of {contest.game.players} seats")
+    if seed is not None and commitment(terms.id, seed) != terms.commitment:
+        raise Mismatch(len(events) - 1, "the seed is not the one that the header commits to")
+    made = contest.events
+    for index in range(1, len(events)):
+        event = events[index]
+        if index == len(made) and (why := _feed(contest, event)):
+            raise Mismatch(index, why)
+        if made[index] != event:
+            raise Mismatch(index, _difference(made[index], event))
+    return contest
+
+
+def _feed(contest: Contest, event: Event) -> str | None:
+    """Give an input event to the contest, or say why it cannot take it."""
+    kind, game = event["type"], contest.game
+    if contest.result:
+        return "nothing can follow the seed"
+    if kind == "result" and event["ending"] == "aborted":
+        contest.abort()
+    elif kind == "forfeit":
+        return _feed_forfeit(contest, event)
+    elif not contest.begun:
+        if kind != "entropy":
+            return "the entropy must come first"
+        if len(event["values"]) != game.players or not all(map(ENTROPY.fullmatch, event["values"])):
+            return "the entropy must be up to 64 hex digits for each seat"
+        if contest.seed is None:
+            return "a game that began must reveal its seed"
+        contest.begin(event["values"])
+    elif kind != "move":
+        return f"the game is not over, and seat {game.to_move} must move here"
+    elif event["seat"] != game.to_move:
+        return f"seat {event['seat']} moves, but the decision belongs to seat {game.to_move}"
+    elif (allowance := contest.allowance(event["seat"])) is not None and event["us"] > allowance:
+        return f"the move took {event['us'] / 1e6:g} s, but the clock allowed {allowance / 1e6:g} s"
+    else:
+        try:
+            contest.move(event["move"], event["us"], event.get("comment", ""))
+        except IllegalMove as error:
+            return f"illegal move {quote(event['move'])}: {error}"
+        except UnreadableMove as error:
+            return f"unreadable move: {error}"
+    return None
+
+
+def _feed_forfeit(contest: Contest, event: Event) -> str | None:
+    seat, kind, game = event["seat"], event["kind"], contest.game
+    if kind not in FORFEIT_KINDS:
+        return f"{quote(kind)} is no kind of forfeit"
+    if not (1 <= seat <= game.players and contest.can_forfeit(seat)):
+        return f"seat {seat} is not in the game, so it cannot forfeit"
+    if kind in ("illegal", "resign") and not (contest.begun and seat == game.to_move):
+        return f"seat {seat} was not asked for a move"
+    if kind == "illegal" and game.is_legal(event["sent"]):
+        return f"seat {seat} forfeits for {quote(event['sent'])}, which is a legal move"
+    contest.forfeit(seat, kind, event["detail"], event["sent"])
+    return None
+
+
+def _difference(right: Event, stored: Event) -> str:
+    source = "the dice give" if right["type"] == "draw" else "the replay gives"
+    if right["type"] != stored["type"]:
+        return f"{source} a {right['type']} event here"
+    key = next(key for key in (*right, *stored) if right.get(key) != stored.get(key))
+    return f"it has {key} {quote(str(stored.get(key)))}, but {source} {quote(str(right.get(key)))}"

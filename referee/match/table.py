@@ -1,0 +1,290 @@
+"""The bot commands: what is said to each seat of a `Contest`, and what its answers mean.
+
+The host tells the table when a player is ready, answers or fails, and the table tells the players what to be asked.
+A decision costs one write: the moves that a seat has not seen travel with its `genmove`.
+"""
+
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from typing import Final, Protocol
+
+from protocol.framing import Reply
+from referee.games import IllegalMove, UnreadableMove
+from referee.games.game import seat_name
+from referee.match.contest import Contest
+from referee.match.dice import bot_seed
+from referee.match.replay import ENTROPY
+from referee.match.terms import Event
+from referee.wording import quote
+
+BOT_COMMANDS: Final = frozenset(
+    (
+        "new_game",
+        "set_seat",
+        "set_random_seed",
+        "entropy",
+        "play",
+        "forfeit",
+        "set_position",
+        "set_legal_moves",
+        "time_left_ms",
+        "genmove",
+        "game_over",
+        "receipt",
+        "quit",
+    )
+)
+
+
+class Player(Protocol):
+    """A bot as a table sees it. No method calls the table back before it returns."""
+
+    commands: Collection[str]
+
+    def tell(self, commands: list[str]) -> None:
+        """Send commands. The table hears of an error, and of the reply that leaves no command open."""
+
+    def ask(self, commands: list[str], allowance: int | None) -> None:
+        """Send commands as `tell` does, and start the decision's clock unless it is running."""
+
+    def expel(self) -> None:
+        """End the process or session: nothing more from it counts."""
+
+
+class Host(Protocol):
+    def accepted(self) -> None:
+        """Every seat has accepted the game or failed. From here on it must leave a record."""
+
+    def declined(self, seat: int, reason: str) -> None:
+        """The host either drops the table, or fails the seat."""
+
+    def progressed(self) -> None:
+        """The contest has new events, which no player has been told yet."""
+
+    def forfeited(self, forfeit: Event, position: str, board: str) -> None: ...
+
+    def finished(self) -> None:
+        """The contest has its result. The host stores the record, then calls `Table.close`."""
+
+
+class _Stage(Enum):
+    ABSENT = auto()
+    INVITED = auto()
+    ACCEPTED = auto()
+    BRIEFED = auto()
+    PLAYING = auto()
+    GONE = auto()
+
+
+class _Seat:
+    def __init__(self, number: int, player: Player) -> None:
+        self.number = number
+        self.player = player
+        self.stage = _Stage.ABSENT
+        self.entropy: str | None = None
+        self.seen = 0
+        """How many of the contest's events it has been told of."""
+        self.own = -1
+        """The index of the last move that it answered itself."""
+
+
+class Table:
+    def __init__(self, contest: Contest, players: Sequence[Player], host: Host) -> None:
+        self.contest = contest
+        self._host = host
+        self._seats = [_Seat(number, player) for number, player in enumerate(players, 1)]
+        self._at_once = contest.terms.announce == "at-once"
+        self._accepted = contest.begun
+        self._asked: _Seat | None = None
+
+    def has_accepted(self, seat: int) -> bool:
+        return self._seats[seat - 1].stage not in (_Stage.ABSENT, _Stage.INVITED)
+
+    def unseat(self, seat: int, player: Player) -> None:
+        """The seat's bot knows nothing of the game any more. `player` takes over when it is `ready`."""
+        place = self._seats[seat - 1]
+        place.player, place.stage, place.seen, place.own = player, _Stage.ABSENT, 0, -1
+
+    def ready(self, seat: int) -> None:
+        """The seat's player has listed its commands, and has none open."""
+        place = self._seats[seat - 1]
+        if place.stage is not _Stage.ABSENT or self.contest.result:
+            return
+        place.stage = _Stage.INVITED
+        if "new_game" in place.player.commands:
+            place.player.tell([f"new_game {self.contest.game.setup()}"])
+        else:
+            self._take_acceptance(place)
+
+    def answered(self, seat: int, command: str, reply: Reply, micros: int) -> None:
+        place, contest = self._seats[seat - 1], self.contest
+        name = command.partition(" ")[0]
+        if contest.result:
+            return
+        if not reply.ok:
+            if name == "new_game" and not self._accepted:
+                self._host.declined(seat, reply.text)
+            else:
+                self.failed(seat, "protocol", f"it answered {name} with an error: {quote(reply.text, 200)}", reply.text)
+        elif name == "genmove":
+            if place is self._asked:
+                self._take_move(place, reply.text, micros)
+        elif place.stage is _Stage.INVITED:
+            self._take_acceptance(place)
+        elif place.stage is _Stage.BRIEFED:
+            self._take_entropy(place, reply.text.strip().lower() if name == "entropy" else "")
+
+    def failed(self, seat: int, kind: str, detail: str, sent: str = "") -> None:
+        """The seat's bot is of no more use. It forfeits, if it still can."""
+        place = self._seats[seat - 1]
+        place.stage = _Stage.GONE
+        if self.contest.can_forfeit(seat):
+            self._forfeit(place, kind, detail, sent)
+        elif not self.contest.begun:
+            self._go_on()
+        place.player.expel()
+
+    def restart(self) -> None:
+        """Go on with a contest that had begun before this table was laid."""
+        self._go_on()
+
+    def close(self, receipt: str | None) -> None:
+        """Tell every player the end of the game."""
+        result = self.contest.result
+        assert result
+        for place in self._seats:
+            if place.stage is _Stage.GONE:
+                continue
+            known, commands = place.player.commands, []
+            if place.stage is _Stage.PLAYING:
+                commands = self._news(place)
+            if result["places"] and "game_over" in known:
+                commands.append(f"game_over {' '.join(map(str, result['places']))}")
+            if receipt and "receipt" in known:
+                commands.append(f"receipt {receipt}")
+            if commands:
+                place.player.tell(commands)
+
+    def _take_acceptance(self, place: _Seat) -> None:
+        place.stage = _Stage.ACCEPTED
+        if self.contest.begun:
+            place.stage = _Stage.PLAYING
+            commands = self._briefing(place)
+            if place is self._asked:
+                self._ask(place, commands)
+            elif commands := commands + self._news(place):
+                place.player.tell(commands)
+        else:
+            self._go_on()
+
+    def _briefing(self, place: _Seat) -> list[str]:
+        known, seed, commands = place.player.commands, self.contest.seed, []
+        if "set_seat" in known:
+            commands.append(f"set_seat {place.number}")
+        if "set_random_seed" in known and seed:
+            commands.append(f"set_random_seed {bot_seed(seed, place.number)}")
+        if "entropy" in known and place.entropy is None and not self.contest.begun:
+            commands.append(f"entropy {self.contest.terms.commitment}")
+        return commands
+
+    def _take_entropy(self, place: _Seat, entropy: str) -> None:
+        if ENTROPY.fullmatch(entropy):
+            place.stage, place.entropy = _Stage.PLAYING, place.entropy or entropy
+            self._go_on()
+        else:
+            self.failed(place.number, "protocol", f"entropy must be up to 64 hex digits, not {quote(entropy)}", entropy)
+
+    def _set_up(self) -> None:
+        """Take the set-up as far as the answers allow: `new_game` for all, then the briefing, then `begin`."""
+        if not self._accepted:
+            if not all(self.has_accepted(place.number) for place in self._seats):
+                return
+            self._accepted = True
+            self._host.accepted()
+        for place in self._seats:
+            if place.stage is _Stage.ACCEPTED:
+                commands = self._briefing(place)
+                place.stage = _Stage.BRIEFED if commands else _Stage.PLAYING
+                if commands:
+                    place.player.tell(commands)
+        if all(place.stage in (_Stage.PLAYING, _Stage.GONE) for place in self._seats):
+            self.contest.begin([place.entropy or "" for place in self._seats])
+
+    def _take_move(self, place: _Seat, text: str, micros: int) -> None:
+        move, _, comment = text.strip().partition("\n")
+        move = move.rstrip()
+        self._asked, index = None, len(self.contest.events)
+        if move.lower() == "resign":
+            return self._forfeit(place, "resign", "it resigned", text)
+        try:
+            self.contest.move(move, micros, comment)
+        except IllegalMove as error:
+            return self._forfeit(place, "illegal", f"illegal move {quote(move)}: {error}", move)
+        except UnreadableMove as error:
+            return self.failed(place.number, "protocol", f"unreadable move: {error}", text)
+        place.own = index
+        return self._go_on()
+
+    def _forfeit(self, place: _Seat, kind: str, detail: str, sent: str) -> None:
+        game = self.contest.game
+        position, board = game.position(), game.showboard()
+        self.contest.forfeit(place.number, kind, detail, sent)
+        self._host.forfeited(self.contest.forfeits[-1], position, board)
+        if self._asked and self.contest.has_forfeited(self._asked.number):
+            self._asked = None
+        self._go_on()
+
+    def _go_on(self) -> None:
+        contest = self.contest
+        if not contest.begun:
+            self._set_up()
+            if not contest.begun:
+                return
+        if contest.result:
+            self._host.finished()
+            return
+        self._host.progressed()
+        if self._asked is None:
+            assert contest.game.to_move
+            self._asked = self._seats[contest.game.to_move - 1]
+            self._ask(self._asked, [])
+        if self._at_once:
+            for place in self._seats:
+                if place is not self._asked and place.stage is _Stage.PLAYING and (news := self._news(place)):
+                    place.player.tell(news)
+
+    def _ask(self, place: _Seat, commands: list[str]) -> None:
+        contest, seat, known = self.contest, place.number, place.player.commands
+        allowance = contest.allowance(seat)
+        # A seat that is away is sent nothing, but its clock runs.
+        if place.stage is _Stage.PLAYING:
+            commands += self._news(place)
+            if "set_position" in known:
+                commands.append(f"set_position {contest.game.position()}")
+            if "set_legal_moves" in known:
+                commands.append(f"set_legal_moves {' '.join(contest.game.legal_moves())}")
+            if "time_left_ms" in known and allowance is not None:
+                left, increment = contest.left[seat - 1], contest.terms.clocks[seat - 1].increment
+                total = allowance if left is None else left
+                times = f"{total // 1000} increment={increment // 1000} move={allowance // 1000}"
+                commands.append(f"time_left_ms {seat} {times}")
+            commands.append(f"genmove {seat}")
+        place.player.ask(commands, allowance)
+
+    def _news(self, place: _Seat) -> list[str]:
+        """The moves and forfeits that the seat has not been told of."""
+        contest, known, start = self.contest, place.player.commands, place.seen
+        events = contest.events
+        place.seen = len(events)
+        # A bot that has forfeited may believe that it played a move which did not count.
+        if contest.forfeits and contest.has_forfeited(place.number):
+            return []
+        news = []
+        if "play" in known:
+            for index in range(start, len(events)):
+                event = events[index]
+                if index != place.own and "move" in event:
+                    news.append(f"play {seat_name(event['seat'])} {event['move']}")
+        if contest.forfeits and "forfeit" in known:
+            news += [f"forfeit {e['seat']} {e['kind']}" for e in events[start:] if e["type"] == "forfeit"]
+        return news

@@ -1,0 +1,1 @@
+"""Tamper-evident storage: sealed records, the ledger over them, and their verification."""

@@ -1,0 +1,163 @@
+"""Verifying a whole output folder: the head, every entry, every record, and what readers have kept from earlier."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from referee.match.terms import Event
+from referee.records import entries
+from referee.records.checkpoint import BadProof, Checkpoint
+from referee.records.entries import BadEntry, Folder
+from referee.records.files import open_regular
+from referee.records.keys import VerifierKey
+from referee.records.ledger import read_checkpoint
+from referee.records.merkle import Tree
+from referee.records.record import BadRecord, Record, verify_file
+
+
+@dataclass
+class Findings:
+    failures: list[str] = field(default_factory=list)
+    games: int = 0
+    unfinished: list[str] = field(default_factory=list)
+    """Games that have started, and whose record the head does not cover yet."""
+    signer: VerifierKey | None = None
+    head: Checkpoint | None = None
+
+
+def audit(
+    folder: Folder,
+    trusted: VerifierKey | None = None,
+    earlier: Mapping[str, Checkpoint] | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Findings:
+    """`earlier` holds heads that someone kept, each under a name for messages. The ledger must extend them all."""
+    auditor = _Auditor(folder, trusted, earlier or {}, progress)
+    try:
+        auditor.run()
+    except OSError as error:
+        auditor.fail(f"{error.filename}: cannot be read: {error.strerror}")
+    except BadEntry as error:
+        auditor.fail(f"{folder.ledger}: line {auditor.tree.size}: {error}")
+    return auditor.findings
+
+
+class _Auditor:
+    def __init__(
+        self,
+        folder: Folder,
+        trusted: VerifierKey | None,
+        earlier: Mapping[str, Checkpoint],
+        progress: Callable[[int, int], None],
+    ) -> None:
+        self.findings = Findings()
+        self.fail = self.findings.failures.append
+        self.tree = Tree()
+        self._folder, self._trusted, self._earlier, self._progress = folder, trusted, earlier, progress
+        self._origin = ""
+        self._roots: dict[int, bytes | None] = {}
+        self._started: set[str] = set()
+        self._open: dict[str, Event] = {}
+
+    def run(self) -> None:
+        # A running referee writes a start, then a record, then a head; so they are read the other way round.
+        folder, findings = self._folder, self.findings
+        try:
+            findings.head = read_checkpoint(folder)
+        except BadProof as error:
+            self.fail(f"{folder.checkpoint}: {error}")
+        files = set(os.listdir(folder.records)) if folder.records.exists() else set()
+        heads = {str(folder.checkpoint): findings.head} if findings.head else {}
+        heads |= self._earlier
+        self._roots = dict.fromkeys(head.size for head in heads.values())
+        for entry in self._entries():
+            self._take(entry)
+            if entry["type"] == "record":
+                self._progress(findings.games, len(files))
+        if findings.signer is None:
+            self.fail(f"{folder.ledger}: it is empty")
+            return
+        for name, head in heads.items():
+            self._check_head(name, head, findings.signer)
+        for game_id, header in self._open.items():
+            findings.unfinished.append(game_id)
+            if folder.record(game_id).name in files:
+                self._check_record(header)
+        for name in sorted(files - {f"{game_id}.rec" for game_id in self._started}):
+            self.fail(f"{folder.records / name}: it was added: the ledger has no such game")
+
+    def _entries(self) -> Iterator[Event]:
+        with open_regular(self._folder.ledger) as file:
+            for leaves in entries.read_leaves(file):
+                for leaf in leaves:
+                    self.tree.extend([leaf])
+                    if self.tree.size in self._roots:
+                        self._roots[self.tree.size] = self.tree.root()
+                    if self.tree.size == 1:
+                        self._origin, self.findings.signer = entries.read_opening(leaf)
+                    else:
+                        yield entries.decode(leaf)
+                self.tree.prune()
+
+    def _take(self, entry: Event) -> None:
+        game_id, head = entry.get("id", ""), self.findings.head
+        if entry["type"] == "start":
+            if game_id in self._started or (entry["header"]["id"], entry["header"]["ledger"]) != (
+                game_id,
+                self._origin,
+            ):
+                raise BadEntry(f"game {game_id} is started twice, or belongs to another ledger")
+            self._started.add(game_id)
+            self._open[game_id] = entry["header"]
+        elif entry["type"] == "record":
+            if game_id not in self._open:
+                raise BadEntry(f"game {game_id} has a record, but no start or an earlier record")
+            record = self._check_record(self._open.pop(game_id))
+            if record and entries.record_entry(record.contest, record.hash) != entry:
+                self.fail(f"{self._folder.record(game_id)}: it is not the record that the ledger entered")
+            elif head and self.tree.size > head.size:
+                self.findings.unfinished.append(game_id)
+            elif record:
+                self.findings.games += 1
+        elif entry["type"] == "close":
+            for hidden in self._open:
+                self.fail(f"{self._folder.ledger}: game {hidden} was started and then hidden: it has no record")
+            self._open.clear()
+        else:
+            raise BadEntry("a ledger is opened only once")
+
+    def _check_record(self, header: Event) -> Record | None:
+        path = self._folder.record(header["id"])
+        if not os.path.lexists(path):
+            self.fail(f"{path}: it was deleted: the ledger entered this record")
+            return None
+        try:
+            record = verify_file(path, self.findings.signer)
+        except BadRecord as error:
+            self.fail(f"{path}: {error}")
+            return None
+        if record.contest.events[0] != header:
+            self.fail(f"{path}: it was swapped: its header is not that of the game that the ledger started")
+            return None
+        return record
+
+    def _check_head(self, name: str, head: Checkpoint, signer: VerifierKey) -> None:
+        current = self.findings.head
+        try:
+            if self._trusted and signer != self._trusted:
+                raise BadProof(f"the ledger is signed by {signer}, not by {self._trusted}")
+            if head.origin != self._origin:
+                raise BadProof(f"it belongs to the ledger {head.origin}, not to this one")
+            head.check(signer)
+            if head.size > self.tree.size:
+                raise BadProof(
+                    f"the history was cut short: {head.size} entries were signed, but {self.tree.size} remain"
+                )
+            if self._roots[head.size] != head.root:
+                raise BadProof(
+                    f"the history was rewritten: its first {head.size} entries are not those that were signed"
+                )
+            if current and head.size > current.size:
+                raise BadProof("the folder's checkpoint is older than this one")
+        except BadProof as error:
+            self.fail(f"{name}: {error}")

@@ -1,0 +1,64 @@
+"""Files that survive a crash, and reading that a hostile file cannot stall."""
+
+import os
+import stat
+from pathlib import Path
+from typing import BinaryIO
+
+
+def write_all(descriptor: int, data: bytes, offset: int) -> None:
+    """Write at `offset`, so that a write that failed half-way can be tried again."""
+    while data:
+        written = os.pwrite(descriptor, data, offset)
+        data, offset = data[written:], offset + written
+
+
+def write_synced(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Write a whole file to disk, or leave none."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, mode)
+    try:
+        write_all(descriptor, data, 0)
+        os.fsync(descriptor)
+    except OSError:
+        path.unlink(missing_ok=True)
+        raise
+    finally:
+        os.close(descriptor)
+
+
+def replace_file(path: Path, data: bytes, scratch: Path, mode: int = 0o666) -> None:
+    """Put `data` at `path` all at once, by way of the file `scratch`."""
+    write_synced(scratch, data, mode)
+    os.replace(scratch, path)
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def open_regular(path: Path) -> BinaryIO:
+    """Open a file for reading. A pipe or a device, which might never end, is an `OSError`."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(0, "Not a regular file", str(path))
+    return open(descriptor, "rb")
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    """A file's bytes. One that is larger than `limit` is an `OSError`, and is not read."""
+    with open_regular(path) as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > limit:
+            raise OSError(0, f"Larger than the limit of {limit:,} bytes", str(path))
+        return file.read(size)
+
+
+def decode_text(data: bytes) -> str:
+    """Text as editors save it: UTF-8, or UTF-16 with its byte-order mark, and any line ends."""
+    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
+    return data.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")

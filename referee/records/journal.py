@@ -1,0 +1,49 @@
+"""A game in progress, in `live/`: its events so far, unsynced and without the seed."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import msgpack
+
+from referee.match.terms import Event
+from referee.records.files import read_limited, write_all
+from referee.records.record import MAX_RECORD, unpacker
+from referee.records.schema import malformed
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._descriptor: int | None = None
+        self._pack = msgpack.Packer(buf_size=1024).pack
+        self._count = self._end = 0
+
+    def catch_up(self, events: list[Event]) -> None:
+        """Append the events of an unfinished game that are new. After an `OSError` it can be called again."""
+        if self._count < len(events):
+            if self._descriptor is None:
+                self._descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+            data = b"".join(map(self._pack, events[self._count :]))
+            write_all(self._descriptor, data, self._end)
+            if not self._count:
+                os.ftruncate(self._descriptor, len(data))
+            self._count, self._end = len(events), self._end + len(data)
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+
+
+def read_journal(path: Path) -> list[Event]:
+    """The whole events at the start of a journal; none if there is no journal."""
+    events: list[Event] = []
+    with suppress(OSError, ValueError, TypeError, OverflowError, msgpack.UnpackException):
+        reader = unpacker()
+        reader.feed(read_limited(path, MAX_RECORD))
+        for event in reader:
+            if malformed(event):
+                break
+            events.append(event)
+    return events

@@ -1,0 +1,156 @@
+"""Writing a ledger.
+
+Invariants: one process writes at a time; a leaf is on disk before any head that covers it is signed; and a head is
+signed only over leaves that extend the last signed head. So no two heads of one ledger disagree, whenever we crash.
+"""
+
+import fcntl
+import os
+from collections.abc import Callable
+
+from referee.errors import RefereeError
+from referee.match.terms import Event
+from referee.records import entries
+from referee.records.checkpoint import MAX_PROOF_FILE, BadProof, Checkpoint, Receipt
+from referee.records.entries import BadEntry, Folder
+from referee.records.files import open_regular, read_limited, replace_file, sync_folder, write_all
+from referee.records.keys import SigningKey
+from referee.records.merkle import Tree
+
+
+def read_checkpoint(folder: Folder) -> Checkpoint:
+    """The folder's head, with its signature unchecked."""
+    try:
+        return Checkpoint.parse(read_limited(folder.checkpoint, MAX_PROOF_FILE).decode(errors="replace"))
+    except OSError as error:
+        raise BadProof(f"it cannot be read: {error.strerror}") from None
+
+
+class Ledger:
+    """Opens or makes the folder's ledger. `vouch` says whether an entry that no head covers yet may be signed."""
+
+    def __init__(self, folder: Folder, key: SigningKey, vouch: Callable[[Event], bool]) -> None:
+        self._folder, self._key = folder, key
+        self._tree = Tree()
+        self._end = 0
+        self._unwritten: list[bytes] = []
+        self._synced = False
+        self.origin = f"ice-referee/{os.urandom(16).hex()}"
+        self.head: Checkpoint | None = None
+        self.open_games: dict[str, Event] = {}
+        """The headers of the games that had a start and no record when the ledger was opened."""
+        self._descriptor = os.open(folder.ledger, os.O_RDWR | os.O_CREAT, 0o666)
+        try:
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            self._load(vouch)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, BlockingIOError):
+                raise RefereeError(f"another referee is writing to {folder.root}: choose another --out") from None
+            if isinstance(error, BadEntry | BadProof):
+                advice = "`referee verify` says more. Nothing was changed; choose another --out to go on"
+                raise RefereeError(f"the ledger in {folder.root} is damaged ({error}): {advice}") from None
+            raise
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether the head covers every entry."""
+        return self.head is not None and self.head.size == self._tree.size and not self._unwritten
+
+    def append(self, entry: Event) -> tuple[int, bytes]:
+        """Queue an entry. Returns its index and its leaf."""
+        leaf = entries.encode(entry)
+        self._unwritten.append(leaf)
+        return self._tree.size + len(self._unwritten) - 1, leaf
+
+    def write(self) -> None:
+        """Hand the queued entries to the system. After an `OSError` they are still queued."""
+        if self._unwritten:
+            data = b"\n".join([*self._unwritten, b""])
+            write_all(self._descriptor, data, self._end)
+            self._end += len(data)
+            self._tree.extend(self._unwritten)
+            self._unwritten, self._synced = [], False
+
+    def sync(self) -> None:
+        self.write()
+        if not self._synced:
+            os.fsync(self._descriptor)
+            self._synced = True
+
+    def sign(self) -> Checkpoint:
+        """Make every entry durable, and publish a head over them."""
+        if self.head is None or not self.is_signed:
+            self.sync()
+            head = Checkpoint.sign(self.origin, self._tree.size, self._tree.root(), self._key)
+            replace_file(self._folder.checkpoint, head.note.encode(), self._folder.live / "checkpoint.part")
+            self.head = head
+        return self.head
+
+    def receipt(self, index: int, leaf: bytes) -> Receipt:
+        """A receipt for a signed leaf that was appended since the last `prune`."""
+        assert self.head
+        return Receipt(leaf, index, self._tree.inclusion_proof(index, self.head.size), self.head)
+
+    def prune(self) -> None:
+        self._tree.prune()
+
+    def _load(self, vouch: Callable[[Event], bool]) -> None:
+        head = read_checkpoint(self._folder) if os.path.lexists(self._folder.checkpoint) else None
+        starts: dict[bytes, bytes] = {}
+        unsigned: list[bytes] = []
+        with open_regular(self._folder.ledger) as file:
+            for leaves in entries.read_leaves(file):
+                if not (self._tree.size or unsigned):
+                    self._check_opening(leaves[0])
+                room = head.size - self._tree.size if head else 0
+                unsigned += leaves[room:]
+                self._take(leaves[:room], starts)
+        if head:
+            head.check(self._key.verifier)
+            if (head.origin, head.size, head.root) != (self.origin, self._tree.size, self._tree.root()):
+                raise BadProof("its entries are not those that its checkpoint signs")
+            self.head = head
+        elif len(unsigned) > 1 or any(self._folder.records.iterdir()):
+            raise BadProof("its checkpoint is missing")
+        else:
+            unsigned = []
+            self.append(entries.open_entry(self.origin, self._key.verifier))
+        self._take_unsigned(unsigned, starts, vouch)
+        os.ftruncate(self._descriptor, self._end)
+        self.open_games = {game_id.decode(): entries.decode(leaf)["header"] for game_id, leaf in starts.items()}
+        self.sign()
+        sync_folder(self._folder.root)
+
+    def _check_opening(self, leaf: bytes) -> None:
+        self.origin, signer = entries.read_opening(leaf)
+        if signer != self._key.verifier:
+            advice = "give that key's file with --key-file, or choose another --out"
+            raise RefereeError(f"the ledger in {self._folder.root} is signed by another key, {signer}: {advice}")
+
+    def _take(self, leaves: list[bytes], starts: dict[bytes, bytes]) -> None:
+        """Add leaves that are on disk. Signed ones are ours, so their type and id are read without parsing JSON."""
+        self._tree.extend(leaves)
+        self._tree.prune()
+        self._end += sum(map(len, leaves)) + len(leaves)
+        for leaf in leaves:
+            if leaf.startswith(b'{"type":"start","id":"'):
+                starts[leaf[22:54]] = leaf
+            elif leaf.startswith(b'{"type":"record","id":"'):
+                starts.pop(leaf[23:55], None)
+
+    def _take_unsigned(self, leaves: list[bytes], starts: dict[bytes, bytes], vouch: Callable[[Event], bool]) -> None:
+        """Keep what a crash left after the head. It may have been signed in a receipt, so it must not be dropped."""
+        for leaf in leaves:
+            if b"\0" in leaf:
+                break  # A power cut left a hole, so nothing from here on was ever synced.
+            entry = entries.decode(leaf)
+            is_open = entry.get("id", "").encode() in starts
+            fits = {"start": not is_open, "record": is_open, "close": not starts}.get(entry["type"])
+            ours = entry["type"] != "start" or entry["header"]["ledger"] == self.origin
+            if not (fits and ours and entries.encode(entry) == leaf and vouch(entry)):
+                raise BadEntry("an entry after its checkpoint is not this referee's")
+            self._take([leaf], starts)

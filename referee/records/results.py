@@ -1,0 +1,78 @@
+"""Reading the games of a ledger, for standings and the like. Nothing is verified here: that is the audit's work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from referee.errors import RefereeError
+from referee.games import GameError
+from referee.games.registry import game_class, start
+from referee.match.terms import Event
+from referee.records import entries
+from referee.records.entries import BadEntry, Folder
+from referee.records.files import open_regular
+
+
+@dataclass(frozen=True)
+class Result:
+    """A game with a record: its header, and the ledger's record entry."""
+
+    header: Event
+    entry: Event
+
+    @property
+    def teams(self) -> tuple[int, ...]:
+        """For each seat, the lowest seat of its team."""
+        header = self.header
+        return _teams(header["game"], header["rules"], tuple(header["options"].items()), len(header["seats"]))
+
+
+@lru_cache(maxsize=256)
+def _teams(name: str, rules: int, options: tuple[tuple[str, str], ...], seats: int) -> tuple[int, ...]:
+    try:
+        game = start(game_class(name, rules), dict(options))
+    except GameError as error:
+        raise RefereeError(f"the ledger holds a game that cannot be set up here: {error}") from None
+    return tuple(game.team(seat) for seat in range(1, seats + 1))
+
+
+class ResultReader:
+    """Reads a ledger that may be growing: each `read` goes on where the last one stopped."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.open_games: dict[str, Event] = {}
+        """The headers of the games that have started and have no record yet."""
+        self._folder = folder
+        self._offset = self._lines = 0
+
+    def read(self) -> Iterator[Result]:
+        """The games that have ended since, aborted ones too, in the ledger's order."""
+        path = self._folder.ledger
+        try:
+            with open_regular(path) as file:
+                file.seek(self._offset)
+                for leaves in entries.read_leaves(file):
+                    for leaf in leaves:
+                        result = self._take(entries.decode(leaf))
+                        self._offset += len(leaf) + 1
+                        self._lines += 1
+                        if result:
+                            yield result
+        except OSError as error:
+            raise RefereeError(f"{self._folder.root} is no output folder: {path}: {error.strerror}") from None
+        except BadEntry as error:
+            raise RefereeError(f"{path} is damaged at line {self._lines + 1}: {error}") from None
+
+    def _take(self, entry: Event) -> Result | None:
+        if entry["type"] == "start":
+            self.open_games[entry["id"]] = entry["header"]
+        elif entry["type"] == "record":
+            header = self.open_games.get(entry["id"])
+            if header is None:
+                raise BadEntry("it is the record of no open game")
+            seats = len(header["seats"])
+            fits = len(entry["scores"]) == seats and (entry["places"] is None or len(entry["places"]) == seats)
+            if not (fits and all(1 <= forfeit["seat"] <= seats for forfeit in entry["forfeits"])):
+                raise BadEntry("its result does not fit the game's seats")
+            return Result(self.open_games.pop(entry["id"]), entry)
+        return None
