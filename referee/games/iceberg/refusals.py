@@ -39,7 +39,8 @@ def question(game: "Iceberg") -> str:
     if game.phase == phases.START:
         return f"{seat} must play its first coin on a free start square"
     if game.phase == phases.ACTION:
-        return f"{seat} must play a coin, move a coin, flip a tile or roll"
+        play = "play a coin, " if game.hands[game.turn - 1] else ""
+        return f"{seat} must choose one action: {play}move a coin, flip a tile or roll"
     if game.phase == phases.FACE:
         return f"chance must give a face to {TILE_NAMES[game.flipped]}, which {seat} has flipped"
     if game.phase == phases.DIE:
