@@ -69,7 +69,7 @@ def _decision(state: State, legal: tuple[str, ...]) -> str:
         return "The game is over: every seat is out."
     asked = f"Seat {state.mover} must {DUTIES[state.phase]}"
     if state.phase == CHOOSE_GROUP:
-        return f"{asked} of {colour_name(rules.split_colour(state))}: {' '.join(legal)}"
+        return f"{asked}, for {colour_name(rules.split_colour(state))}: {' '.join(legal)}"
     marks = ("@", "-", "stop") if state.phase == LATER_TURN else ("",)
     examples = [example for mark in marks for example in [move for move in legal if mark in move][:1]]
     return f"{asked}, for example {listing(examples)}"
