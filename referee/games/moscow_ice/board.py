@@ -24,6 +24,7 @@ class Board:
         self.names = sorted(ways)
         self.cells = {name: cell for cell, name in enumerate(self.names)}
         self.sides = len(starts)
+        self.has_centre = self.sides == 3
         self.starts = [self._existing(line.split()) for line in starts]
         self.levels = [[level[name] for name in self.names] for level in levels]
         self.finish_level = max(self.levels[0])

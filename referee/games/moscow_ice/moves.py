@@ -3,8 +3,8 @@
 from typing import Final
 
 from referee.games.moscow_ice.race import Race
-from referee.games.moscow_ice.stacks import FULL, TOP_SEAT, TOP_SIZE, keeps_order
-from referee.games.moscow_ice.table import FINISH, FOREIGN, OPEN, Course, Jumps
+from referee.games.moscow_ice.stacks import IS_MIXED, TOP_SEAT, TOP_SIZE, keeps_order
+from referee.games.moscow_ice.table import FINISH, FOREIGN, OPEN, Course, Jump
 
 PASS: Final = "pass"
 
@@ -41,77 +41,80 @@ def can_advance(race: Race, seat: int) -> bool:
 
 def _add_moves(race: Race, course: Course, origins: list[int], moves: list[str]) -> bool:
     """Append the moves of the top pieces of `origins`. Returns whether one of them ends on a higher level."""
-    stacks, level, names, back_jumps = race.stacks, course.level, race.table.board.moves, race.table.back_jumps
-    first_jumps = course.any_jumps if back_jumps else course.jumps
-    is_step = race.table.board.is_step
+    stacks, board, back_jumps = race.stacks, race.table.board, race.table.back_jumps
     advances = False
+    ends: list[int] = []
     for origin in origins:
         stack = stacks[origin]
-        size, name, height = TOP_SIZE[stack], names[origin], level[origin]
-        for cell in course.other_steps[origin]:
-            under = stacks[cell]
-            if not under or (under < size and _may_end(race, course, origin, cell)):
-                moves.append(name[cell])
-                advances = advances or level[cell] > height
-        for cell in course.steps_to_finish[origin]:
-            if stacks[cell] == TOP_SEAT[stack] * FULL % size:
-                moves.append(name[cell])
-                advances = advances or level[cell] > height
-        # Most pieces have no first jump, and are spared the search.
-        for over, beyond in first_jumps[origin]:
-            if stacks[over] and stacks[beyond] < size:
-                for cell in jump_ends(race, course, origin):
-                    # Around the centre of the six segments, a series can end a mere step away.
-                    if not is_step[origin][cell] and _may_end(race, course, origin, cell):
-                        moves.append(name[cell])
-                        advances = advances or level[cell] > height
-                break
+        size = TOP_SIZE[stack]
+        for step in course.steps[origin]:
+            under = stacks[step.cell]
+            if under >= size or (step.zone == FINISH and not keeps_order(under, size)):
+                continue
+            if not under or _may_cover(race, origin, step.cell, step.zone):
+                moves.append(step.move)
+                advances = advances or step.rises
+        if back_jumps:
+            ends = jump_ends(race, course, origin)
+        else:
+            _add_landings(race, course.jumps, origin, origin, size, ends)
+        if not ends:
+            continue
+        for cell in ends:
+            zone = course.zone[cell]
+            # Around the centre of the six segments a series can end a mere step away, and that move is listed already.
+            if zone == FOREIGN or (board.has_centre and board.is_step[origin][cell]):
+                continue
+            if not stacks[cell] or _may_cover(race, origin, cell, zone):
+                moves.append(board.moves[origin][cell])
+                advances = advances or course.level[cell] > course.level[origin]
+        ends = []
     return advances
 
 
-def _may_end(race: Race, course: Course, origin: int, cell: int) -> bool:
-    """Whether the top piece of `origin`, which may land on `cell`, may also stay there."""
-    zone, under = course.zone[cell], race.stacks[cell]
-    if zone == FOREIGN:
-        return False
-    if not under:
+def _may_cover(race: Race, origin: int, cell: int, zone: int) -> bool:
+    """Whether the top piece of `origin` may end its move on the smaller pieces of `cell`."""
+    under = race.stacks[cell]
+    if TOP_SEAT[under] == TOP_SEAT[race.stacks[origin]] and not IS_MIXED[under]:
         return True
-    if zone == OPEN:
-        return not race.would_block(origin, cell)
-    return TOP_SEAT[under] == TOP_SEAT[race.stacks[origin]]
+    return zone == OPEN and not race.would_block(origin, cell)
 
 
 def jump_ends(race: Race, course: Course, origin: int) -> list[int]:
-    """Where a series of jumps by the top piece of `origin` can lead, leaving aside the rules of the last landing."""
-    ends = _landings(race, course, origin, course.jumps)
-    if race.table.back_jumps:
-        for cell in _landings(race, course, origin, course.any_jumps):
-            if course.level[cell] > course.level[origin] and cell not in ends:
-                ends.append(cell)
+    """Where a series of jumps by the top piece of `origin` can end, leaving aside the rules of the last landing."""
+    size, height = TOP_SIZE[race.stacks[origin]], course.level[origin]
+    ends: list[int] = []
+    if not race.table.back_jumps:
+        _add_landings(race, course.jumps, origin, origin, size, ends)
+        return ends
+    reached: list[int] = []
+    _add_landings(race, course.any_jumps, origin, origin, size, reached)
+    never_fell: list[int] = []
+    for cell in reached:
+        if course.level[cell] == height and not never_fell:
+            _add_landings(race, course.jumps, origin, origin, size, never_fell)
+        if course.level[cell] > height or (course.level[cell] == height and cell in never_fell):
+            ends.append(cell)
     return ends
 
 
-def _landings(race: Race, course: Course, origin: int, jumps: Jumps) -> list[int]:
-    """The cells that the top piece of `origin` reaches by `jumps`. Landing on `origin` again would open no new way."""
-    stacks, table = race.stacks, race.table
-    stack = stacks[origin]
-    size = TOP_SIZE[stack]
-    found: list[int] = []
-    here, explored = origin, 0
-    while True:
-        for over, cell in jumps[here]:
-            # `origin` still counts the piece itself, so it is never smaller and no series comes back to it.
-            if not stacks[over] or stacks[cell] >= size or cell in found or (over == origin and not stack % size):
-                continue
-            if course.zone[cell] != FINISH or keeps_order(stacks[cell], size):
-                found.append(cell)
-        while True:
-            if explored == len(found):
-                return found
-            here = found[explored]
-            explored += 1
-            if not (table.sticky_jumps and is_opponents(race, here, TOP_SEAT[stack])):
-                break
+def _add_landings(race: Race, jumps: list[list[Jump]], origin: int, here: int, size: int, found: list[int]) -> None:
+    """Append the new cells that the piece lifted from `origin` can reach by going on from `here`.
+
+    The stacks still show the piece on `origin`, so no series lands there again. That would open no new way.
+    """
+    stacks = race.stacks
+    for jump in jumps[here]:
+        if not stacks[jump.over]:
+            continue
+        under = stacks[jump.cell]
+        if under >= size or (jump.zone == FINISH and not keeps_order(under, size)):
+            continue
+        if (jump.over == origin and not stacks[origin] % size) or jump.cell in found:
+            continue
+        found.append(jump.cell)
+        if not (under and race.table.sticky_jumps and is_opponents(race, jump.cell, TOP_SEAT[stacks[origin]])):
+            _add_landings(race, jumps, origin, jump.cell, size, found)
 
 
 def is_opponents(race: Race, cell: int, seat: int) -> bool:

@@ -26,7 +26,7 @@ Canvas = dict[tuple[int, int], str]
 
 
 def draw(race: Race, to_move: int | None) -> str:
-    board = _square(race) if race.table.board.sides == 2 else _segments(race, to_move or 1)
+    board = _segments(race, to_move or 1) if race.table.board.has_centre else _square(race)
     key = "Key: S Small, M Medium, L Large, with its seat, bottom first: S1L2 is 1's Small under 2's Large."
     seats = [_seat(race, seat) for seat in race.table.seats]
     return "\n".join([*board, key, *_variants(race), *seats, _decision(race, to_move)])

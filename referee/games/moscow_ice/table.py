@@ -11,7 +11,24 @@ START: Final = 1
 FINISH: Final = 2
 FOREIGN: Final = 3
 
-Jumps = list[list[tuple[int, int]]]
+
+class Step:
+    """A step from some cell to its neighbour `cell`."""
+
+    def __init__(self, cell: int, move: str, zone: int, rises: bool) -> None:
+        self.cell = cell
+        self.move = move
+        self.zone = zone
+        self.rises = rises
+
+
+class Jump:
+    """A jump from some cell, over its neighbour `over`, to `cell`."""
+
+    def __init__(self, over: int, cell: int, zone: int) -> None:
+        self.over = over
+        self.cell = cell
+        self.zone = zone
 
 
 class Course:
@@ -31,20 +48,12 @@ class Course:
         for cell in self.finish:
             self.zone[cell] = FINISH
 
-        steps = [
-            [cell for cell in cells if self.level[cell] >= self.level[origin] and self.zone[cell] != FOREIGN]
-            for origin, cells in enumerate(board.neighbours)
-        ]
-        self.steps_to_finish = [[cell for cell in cells if self.zone[cell] == FINISH] for cells in steps]
-        self.other_steps = [[cell for cell in cells if self.zone[cell] != FINISH] for cells in steps]
-        self.any_jumps: Jumps = [
-            [(over, cell) for over, cell in jumps if self._lines_allow(origin, cell, closed_lines)]
-            for origin, jumps in enumerate(board.jumps)
-        ]
+        cells = range(len(board.names))
+        self.steps = [self._steps(board, origin) for origin in cells]
+        self.any_jumps = [self._jumps(board, origin, closed_lines) for origin in cells]
         """Those that lose levels too, for `back_jumps`."""
-        self.jumps: Jumps = [
-            [(over, cell) for over, cell in jumps if self.level[cell] >= self.level[origin]]
-            for origin, jumps in enumerate(self.any_jumps)
+        self.jumps = [
+            [jump for jump in self.any_jumps[origin] if self.level[jump.cell] >= self.level[origin]] for origin in cells
         ]
 
     def leaves_finish(self, origin: int, cell: int) -> bool:
@@ -53,9 +62,20 @@ class Course:
     def enters_start(self, origin: int, cell: int) -> bool:
         return self.zone[origin] != START and self.zone[cell] == START
 
-    def _lines_allow(self, origin: int, cell: int, closed_lines: bool) -> bool:
-        closed = closed_lines and self.zone[cell] == FOREIGN
-        return not (closed or self.leaves_finish(origin, cell) or self.enters_start(origin, cell))
+    def _steps(self, board: Board, origin: int) -> list[Step]:
+        return [
+            Step(cell, board.moves[origin][cell], self.zone[cell], self.level[cell] > self.level[origin])
+            for cell in board.neighbours[origin]
+            if self.level[cell] >= self.level[origin] and self.zone[cell] != FOREIGN
+        ]
+
+    def _jumps(self, board: Board, origin: int, closed_lines: bool) -> list[Jump]:
+        return [
+            Jump(over, cell, self.zone[cell])
+            for over, cell in board.jumps[origin]
+            if not (self.leaves_finish(origin, cell) or self.enters_start(origin, cell))
+            and not (closed_lines and self.zone[cell] == FOREIGN)
+        ]
 
 
 class Table:
