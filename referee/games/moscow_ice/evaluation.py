@@ -6,6 +6,8 @@ moves, and any opinion about those can become a rut that the bot will not leave.
 - Every move that gains a level is worth more than every move that does not.
 - All positions at the same levels in which the seat cannot advance are worth the same, and less than those in which it
   can. A jammed bot opens a way if one move does it. If none does, its tie-break shuffles the jam until one will.
+
+A packed row before the finish line can also lock for good, whatever anybody plays. Nothing here looks for that.
 """
 
 from typing import Final
