@@ -1,0 +1,1 @@
+"""Competitions of many games: schedules, resuming, standings and ratings."""
