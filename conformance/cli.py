@@ -1,0 +1,72 @@
+"""`referee check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from conformance.settings import DEFAULTS, Settings
+from referee.errors import RefereeError
+
+if TYPE_CHECKING:
+    from conformance.suite import Suite
+
+check = typer.Typer(help="Check a bot, a rules engine or a server against the manual.", rich_markup_mode=None)
+
+Command = Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The program and its arguments.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON line a case.")]
+Junit = Annotated[Path | None, typer.Option(metavar="F", help="Also write JUnit XML to this file.")]
+FramingOnly = Annotated[bool, typer.Option("--framing-only", help="Check only the framing and the common commands.")]
+Cases = Annotated[
+    list[str] | None,
+    typer.Option("--case", metavar="NAME", help="Run only this case; * is a wildcard. May be repeated."),
+]
+Games = Annotated[
+    list[str] | None, typer.Option("--game", metavar="GAME", help="Leave out the other games. May be repeated.")
+]
+Seed = Annotated[str, typer.Option(metavar="TEXT", help="Chooses the checker's own moves.")]
+Timeout = Annotated[float, typer.Option(metavar="S", help="Seconds to wait for any one reply.")]
+
+
+@check.command()
+def bot(
+    command: Command,
+    as_json: Json = False,
+    junit: Junit = None,
+    framing_only: FramingOnly = False,
+    case: Cases = None,
+    game: Games = None,
+    seed: Seed = DEFAULTS.seed,
+    timeout: Timeout = DEFAULTS.timeout,
+) -> None:
+    """Check a bot. A command that holds {endpoint} speaks ZeroMQ; any other, on stdin and stdout."""
+    from conformance.bot import BotSuite
+
+    settings = Settings(framing_only, tuple(case or ()), tuple(game or ()), seed, timeout)
+    _run(BotSuite(command, settings), as_json, junit)
+
+
+def _run(suite: "Suite", as_json: bool, junit: Path | None) -> None:
+    from contextlib import ExitStack, closing
+
+    from conformance import reports
+    from conformance.verdicts import conforms
+
+    with ExitStack() as stack:
+        stack.enter_context(closing(suite))
+        cases, verdicts = suite.cases(), []
+        try:
+            # Opened first, so that a wrong path costs no run.
+            xml = stack.enter_context(junit.open("wb")) if junit else None
+        except OSError as error:
+            raise RefereeError(f"cannot write {junit}: {error.strerror}") from None
+        for case in cases:
+            verdicts.append(suite.run(case))
+            print(reports.json_line(verdicts[-1]) if as_json else reports.text_line(verdicts[-1]), flush=True)
+        if xml:
+            xml.write(reports.junit(suite.kind, verdicts))
+    if not as_json:
+        print(reports.text_details(verdicts), end="")
+    typer.echo(reports.summary(verdicts), err=as_json)
+    if not conforms(verdicts):
+        raise typer.Exit(1)

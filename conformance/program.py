@@ -1,0 +1,154 @@
+"""A program that the checker starts, as a wire: on its stdin and stdout, or on a ROUTER that it joins."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Final
+
+from conformance.verdicts import Broken
+from protocol.framing import CommandReader
+from protocol.joining import Join, JoinError
+from protocol.responder import CommandError, Responder
+from referee import __version__
+from referee.errors import RefereeError
+from referee.host.entrants import ENDPOINT
+from referee.host.links import Link
+from referee.host.loop import Loop
+from referee.host.processes import Processes
+from referee.host.router import Peer, Router, Sockets
+from referee.wording import quote
+
+_KEPT_STDERR: Final = 2000
+_LAST_WORDS_WAIT: Final = 0.5
+
+
+class Launchpad:
+    """What the starts of one check share. Closing it ends every process that they made."""
+
+    def __init__(self) -> None:
+        self.loop = Loop()
+        self.processes = Processes(self.loop)
+        self.sockets = Sockets(self.loop)
+
+    def wait(self, done: Callable[[], object], seconds: float) -> bool:
+        """Whether `done` came true in time."""
+        deadline = self.loop.now() + seconds
+        self.loop.tick_by(deadline)
+        self.loop.run_until(lambda: done() or self.loop.now() >= deadline)
+        return bool(done())
+
+    def close(self) -> None:
+        self.processes.close()
+        self.sockets.close()
+        self.loop.close()
+
+
+class Program:
+    def __init__(self, pad: Launchpad, argv: Sequence[str]) -> None:
+        self.framed = any(ENDPOINT in word for word in argv)
+        self._pad = pad
+        self._inbox: deque[bytes] = deque()
+        self._stderr = b""
+        self._lost = self._abuse = ""
+        self._token = os.urandom(16).hex()
+        self._router: Router | None = None
+        self._link: Link | None = None
+        env = {}
+        if self.framed:
+            self._router = Router(pad.sockets, "tcp://127.0.0.1:*", self._greet, max_connections=4, patience=3600)
+            argv = [word.replace(ENDPOINT, self._router.endpoint) for word in argv]
+            env = {"REFEREE_NAME": "checked", "REFEREE_TOKEN": self._token}
+        try:
+            self._child = pad.processes.start(argv, env, talks=not self.framed)
+        except OSError as error:
+            if self._router:
+                self._router.close()
+            hint = "a script needs a #! line that names an installed interpreter"
+            raise RefereeError(f"cannot run {quote(argv[0], 200)}: {error.strerror}; {hint}") from None
+        self._child.noise.on_data = self._take_stderr
+        if self._child.talk:
+            self._attach(self._child.talk)
+
+    def await_join(self, seconds: float) -> None:
+        self._pad.wait(lambda: self._link or self._abuse or self._has_exited(), seconds)
+        if self._abuse:
+            raise Broken(self._abuse)
+        if self._link is None and self._has_exited():
+            raise Broken(f"{self._child.describe_exit()} before it joined")
+        if self._link is None:
+            how = "connect a DEALER, and send join with REFEREE_NAME and REFEREE_TOKEN"
+            raise Broken(f"it did not join within {seconds:g} s: {how}")
+
+    def now(self) -> float:
+        return self._pad.loop.now()
+
+    def send(self, data: bytes) -> None:
+        assert self._link
+        self._link.send(data)
+
+    def receive(self, seconds: float) -> bytes | None:
+        wait = self._pad.wait
+        if not wait(lambda: self._inbox or self._abuse or self._lost or self._has_exited(), seconds):
+            return None
+        wait(lambda: self._inbox or self._abuse or (self._lost and self._has_exited()), _LAST_WORDS_WAIT)
+        if self._inbox:
+            return self._inbox.popleft()
+        raise Broken(self._abuse or (self._child.describe_exit() if self._has_exited() else self._lost))
+
+    def end_input(self) -> None:
+        assert self._child.talk
+        self._child.talk.end_output()
+
+    def exits_within(self, seconds: float) -> bool:
+        def has_exited() -> bool:
+            self._inbox.clear()
+            return self._has_exited()
+
+        return self._pad.wait(has_exited, seconds)
+
+    def stderr(self) -> str:
+        """The last of what it wrote there."""
+        self._child.noise.read()
+        return "\n".join(self._stderr.decode(errors="replace").splitlines()[-10:])
+
+    def close(self) -> None:
+        self._pad.processes.kill(self._child)
+        self._child.process.wait()
+        if self._router:
+            self._router.close()
+
+    def _has_exited(self) -> bool:
+        return self._child.process.poll() is not None
+
+    def _take_stderr(self, data: bytes) -> None:
+        self._stderr = (self._stderr + data)[-_KEPT_STDERR:]
+
+    def _take_abuse(self, cause: str) -> None:
+        self._abuse = self._abuse or cause
+
+    def _take_loss(self, cause: str) -> None:
+        self._lost = cause
+
+    def _attach(self, link: Link) -> None:
+        self._link, link.on_data, link.on_lost = link, self._inbox.append, self._take_loss
+
+    def _greet(self, peer: Peer) -> None:
+        def join(arguments: list[str]) -> str:
+            try:
+                if peer.is_req:
+                    raise JoinError("a REQ socket cannot play: use a DEALER, and no empty frame")
+                if Join.parse(arguments).token != self._token or self._link:
+                    raise JoinError("join once, with the token in REFEREE_TOKEN")
+            except JoinError as error:
+                self._take_abuse(f"its join was refused: {error}")
+                raise CommandError(str(error)) from None
+            responder.finished = True
+            self._attach(peer)
+            return os.urandom(16).hex()
+
+        def answer(frame: bytes) -> None:
+            if (replies := responder.answer_all(CommandReader().feed_frame(frame))) or peer.is_req:
+                peer.send(replies)
+
+        responder = Responder("ice-referee", __version__, {"join": join})
+        peer.on_data, peer.on_abuse = answer, self._take_abuse
