@@ -26,6 +26,7 @@ class Asker:
         self.error: ProtocolError | None = None
         """Set when the peer has broken the protocol. Nothing that it sends afterwards counts."""
         self._on_stray = on_stray
+        self._framed = framed
         self._reader = ReplyReader()
         self._read = self._reader.feed_frame if framed else self._reader.feed
         self._last_id = 0
@@ -74,7 +75,7 @@ class Asker:
             self._lines = self._bytes = 0
             self._last_stray = None
         else:
-            self._lines += data.count(b"\n") or 1
+            self._lines += data.count(b"\n") or self._framed
             self._bytes += len(data)
             if self._lines > MAX_STRAY_LINES or self._bytes > MAX_STRAY_BYTES:
                 limit = f"{MAX_STRAY_LINES:,} lines or {MAX_STRAY_BYTES >> 20} MiB"
@@ -86,6 +87,8 @@ class Asker:
         unfinished, stray = self._reader.unfinished, self._last_stray
         if unfinished.startswith(("=", "?")):
             return "its reply has no closing empty line: end each reply with two newlines, then flush"
+        if isinstance(stray, Reply) and stray.id is None:
+            return "it sent a reply when no command was open: answer each command once, with its id"
         if isinstance(stray, Reply):
             return f"it answered with id {stray.id}, which no open command has: echo the command's own id"
         if stray or unfinished:
@@ -97,7 +100,7 @@ class Asker:
         runs: list[tuple[bool, bytes]] = []
         for ours, data in self._exchange:
             # A peer's line may have come in several pieces, but a frame always ends one.
-            joins = runs and not ours and not runs[-1][0] and self._read == self._reader.feed
+            joins = runs and not ours and not runs[-1][0] and not self._framed
             runs.append((ours, runs.pop()[1] + data if joins else data))
         texts = [(ours, data.decode(errors="replace").removesuffix("\n")) for ours, data in runs]
         return [(ours, line.removesuffix("\r")) for ours, text in texts for line in text.split("\n")]

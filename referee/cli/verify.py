@@ -73,8 +73,17 @@ def _read_key(text: str) -> "VerifierKey":
         raise RefereeError(f"--key is not a verifier key: {error}") from None
 
 
+def read_checkpoint_file(path: Path, flag: str) -> "Checkpoint":
+    from referee.records.checkpoint import BadProof, Checkpoint
+
+    try:
+        return Checkpoint.parse(_read_text(path, flag) + "\n")
+    except BadProof as error:
+        raise RefereeError(f"{flag} {path}: {error}") from None
+
+
 def _read_earlier(receipts: list[str], checkpoints: list[Path]) -> "dict[str, Checkpoint]":
-    from referee.records.checkpoint import BadProof, Checkpoint, Receipt
+    from referee.records.checkpoint import BadProof, Receipt
 
     heads, name = {}, ""
     try:
@@ -82,12 +91,9 @@ def _read_earlier(receipts: list[str], checkpoints: list[Path]) -> "dict[str, Ch
             is_file = len(text) < 200 or os.path.exists(text)
             name = f"receipt {text if is_file else number}"
             heads[name] = Receipt.parse(_read_text(Path(text), "--receipt") if is_file else text).checkpoint
-        for path in checkpoints:
-            name = f"earlier checkpoint {path}"
-            heads[name] = Checkpoint.parse(_read_text(path, "--checkpoint") + "\n")
     except BadProof as error:
         raise RefereeError(f"{name}: {error}") from None
-    return heads
+    return heads | {f"earlier checkpoint {path}": read_checkpoint_file(path, "--checkpoint") for path in checkpoints}
 
 
 def _verify_record(path: Path, trusted: "VerifierKey | None") -> "VerifierKey | None":

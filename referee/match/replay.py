@@ -1,6 +1,7 @@
 """Playing stored events again through a `Contest`, which must produce the very same ones."""
 
 import re
+from dataclasses import replace
 
 from referee.games import GameError, IllegalMove, UnreadableMove
 from referee.match.contest import FORFEIT_KINDS, Contest
@@ -32,6 +33,9 @@ def replay(events: list[Event], seed: bytes | None) -> Contest:
         raise Mismatch(0, f"there must be a name and a clock for each of {contest.game.players} seats")
     if seed is not None and commitment(terms.id, seed) != terms.commitment:
         raise Mismatch(len(events) - 1, "the seed is not the one that the header commits to")
+    if events[-1]["type"] == "seed":
+        # A finished game has more events than moves, so a few forged bytes need not cost a million drawn moves.
+        contest.terms = replace(terms, max_moves=min(terms.max_moves, len(events)))
     made = contest.events
     for index in range(1, len(events)):
         event = events[index]
@@ -39,6 +43,7 @@ def replay(events: list[Event], seed: bytes | None) -> Contest:
             raise Mismatch(index, why)
         if made[index] != event:
             raise Mismatch(index, _difference(made[index], event))
+    contest.terms = terms
     return contest
 
 

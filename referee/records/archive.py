@@ -14,6 +14,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import msgpack
+
 from referee.errors import RefereeError
 from referee.games import Game, GameError
 from referee.match.contest import Contest
@@ -22,12 +24,13 @@ from referee.match.replay import Mismatch, replay
 from referee.match.terms import Clock, Event, Terms
 from referee.records import entries
 from referee.records.checkpoint import Receipt
-from referee.records.entries import Folder
+from referee.records.entries import BadEntry, Folder
 from referee.records.files import replace_file, sync_folder
 from referee.records.journal import Journal, read_journal
 from referee.records.keys import SigningKey
 from referee.records.ledger import Ledger
 from referee.records.record import BadRecord, Record, seal, verify_file
+from referee.records.schema import malformed
 
 
 @dataclass
@@ -52,6 +55,20 @@ class Stored:
         }
 
 
+def _unstorable(terms: Terms) -> str | None:
+    """Why a header would not be read back as it is. Once signed, it would spoil the ledger for good."""
+    entry = entries.start_entry(terms)
+    if why := malformed(entry["header"]):
+        return f"in its header, {why}"
+    if len(entries.encode(entry)) > entries.MAX_ENTRY:
+        return f"its names, options and labels take more than {entries.MAX_ENTRY:,} bytes"
+    try:
+        msgpack.packb(entry, buf_size=1024)
+    except UnicodeError:
+        return "a name, option or label is not UTF-8"
+    return None
+
+
 class Archive:
     def __init__(self, root: Path, key: SigningKey) -> None:
         self.folder = Folder(root)
@@ -59,6 +76,7 @@ class Archive:
         self.interrupted: list[Contest] = []
         """The games that a crash left open, as far as they can be restored. The caller must `finish` each."""
         self._journals: dict[str, Journal] = {}
+        self._playing: set[str] = set()
         self._finished: list[Contest] = []
         self._entered: list[tuple[Contest, int, bytes]] = []
         try:
@@ -100,10 +118,14 @@ class Archive:
             commitment=commitment(game_id, seed),
             **terms,
         )
+        if why := _unstorable(made):
+            raise RefereeError(f"this game cannot be recorded: {why}")
         return Contest(made, seed)
 
     def start(self, contest: Contest) -> None:
         """Enter the game in the ledger. From here on it must be finished, if only as aborted."""
+        assert contest.terms.id not in self._playing, "a game is started once"
+        self._playing.add(contest.terms.id)
         self._ledger.append(entries.start_entry(contest.terms))
         with suppress(OSError):  # The entry stays queued, and `commit` reports the error.
             self._ledger.write()
@@ -118,6 +140,7 @@ class Archive:
 
     def finish(self, contest: Contest) -> None:
         """Queue a started game for `commit`. One that has no result is aborted."""
+        self._playing.remove(contest.terms.id)
         if contest.result is None:
             contest.abort()
         self._finished.append(contest)
@@ -146,12 +169,11 @@ class Archive:
         return stored
 
     def close(self, *, clean: bool) -> None:
-        """Release the folder. `clean` says that every started game has been committed, and signs that."""
+        """Release the folder. `clean` signs that every started game has been committed, if that is so."""
         try:
-            if clean:
+            if clean and not (self._playing or self._finished):
                 self._ledger.append({"type": "close"})
                 self._ledger.sign()
-                sync_folder(self.folder.root)
         finally:
             for journal in self._journals.values():
                 journal.close()
@@ -162,32 +184,44 @@ class Archive:
 
     def _write_record(self, contest: Contest) -> str:
         data = seal(contest.events, self.key)
-        replace_file(self.folder.record(contest.terms.id), data, self.folder.live / "record.part")
+        replace_file(self.folder.record(contest.terms.id), data, self.folder.next_record)
         return sha256(data).hexdigest()
 
-    def _own_record(self, game_id: str) -> Record | None:
+    def _own_record(self, path: Path) -> Record | None:
         try:
-            return verify_file(self.folder.record(game_id), self.key.verifier)
+            return verify_file(path, self.key.verifier)
         except BadRecord:
             return None
 
     def _vouch(self, entry: Event) -> bool:
+        if entry["type"] == "start":
+            try:
+                return not _unstorable(replay([entry["header"]], None).terms)
+            except Mismatch as error:
+                raise BadEntry(f"game {entry['id']} is unfinished, and cannot be set up: {error}") from None
         if entry["type"] != "record":
             return True
-        record = self._own_record(entry["id"])
+        record = self._own_record(self.folder.record(entry["id"]))
         return record is not None and entries.record_entry(record.contest, record.hash) == entry
 
     def _recover(self) -> None:
         for path in self.folder.live.glob("*.live"):
             if path.stem not in self._ledger.open_games:
                 path.unlink()
+        self._playing.update(self._ledger.open_games)
+        # A record that had no name yet has shown its seed all the same, so its game must not go on.
+        unnamed = self._own_record(self.folder.next_record)
+        if unnamed and unnamed.contest.terms.id in self._playing:
+            os.replace(self.folder.next_record, self.folder.record(unnamed.contest.terms.id))
+        self.folder.next_record.unlink(missing_ok=True)
         for game_id, header in self._ledger.open_games.items():
             self._journals[game_id] = Journal(self.folder.journal(game_id))
-            record = self._own_record(game_id)
+            record = self._own_record(self.folder.record(game_id))
             if record and record.contest.events[0] == header:
                 self.finish(record.contest)
             else:
                 self.interrupted.append(self._restore(header))
+        self.commit()  # So that a later commit returns only games that its caller finished.
 
     def _restore(self, header: Event) -> Contest:
         terms = Terms.from_header(header)

@@ -55,7 +55,7 @@ class _Auditor:
         self.tree = Tree()
         self._folder, self._trusted, self._earlier, self._progress = folder, trusted, earlier, progress
         self._origin = ""
-        self._roots: dict[int, bytes | None] = {}
+        self._roots: dict[int, bytes] = {}
         self._started: set[str] = set()
         self._open: dict[str, Event] = {}
 
@@ -69,7 +69,7 @@ class _Auditor:
         files = set(os.listdir(folder.records)) if folder.records.exists() else set()
         heads = {str(folder.checkpoint): findings.head} if findings.head else {}
         heads |= self._earlier
-        self._roots = dict.fromkeys(head.size for head in heads.values())
+        self._roots = dict.fromkeys((head.size for head in heads.values()), b"")
         for entry in self._entries():
             self._take(entry)
             if entry["type"] == "record":
@@ -77,6 +77,8 @@ class _Auditor:
         if findings.signer is None:
             self.fail(f"{folder.ledger}: it is empty")
             return
+        if self._trusted and findings.signer != self._trusted:
+            self.fail(f"{folder.ledger}: it is signed by {findings.signer}, not by {self._trusted}")
         for name, head in heads.items():
             self._check_head(name, head, findings.signer)
         for game_id, header in self._open.items():
@@ -102,10 +104,7 @@ class _Auditor:
     def _take(self, entry: Event) -> None:
         game_id, head = entry.get("id", ""), self.findings.head
         if entry["type"] == "start":
-            if game_id in self._started or (entry["header"]["id"], entry["header"]["ledger"]) != (
-                game_id,
-                self._origin,
-            ):
+            if game_id in self._started or entry["header"]["ledger"] != self._origin:
                 raise BadEntry(f"game {game_id} is started twice, or belongs to another ledger")
             self._started.add(game_id)
             self._open[game_id] = entry["header"]
@@ -144,19 +143,7 @@ class _Auditor:
     def _check_head(self, name: str, head: Checkpoint, signer: VerifierKey) -> None:
         current = self.findings.head
         try:
-            if self._trusted and signer != self._trusted:
-                raise BadProof(f"the ledger is signed by {signer}, not by {self._trusted}")
-            if head.origin != self._origin:
-                raise BadProof(f"it belongs to the ledger {head.origin}, not to this one")
-            head.check(signer)
-            if head.size > self.tree.size:
-                raise BadProof(
-                    f"the history was cut short: {head.size} entries were signed, but {self.tree.size} remain"
-                )
-            if self._roots[head.size] != head.root:
-                raise BadProof(
-                    f"the history was rewritten: its first {head.size} entries are not those that were signed"
-                )
+            head.check_history(self._origin, signer, self.tree.size, self._roots.__getitem__)
             if current and head.size > current.size:
                 raise BadProof("the folder's checkpoint is older than this one")
         except BadProof as error:

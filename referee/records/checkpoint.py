@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64decode, b64encode
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,7 +11,7 @@ from referee.records.merkle import proves_inclusion
 
 MAX_PROOF_FILE = 64 << 10
 
-_NOTE = re.compile(r"(([!-~]{1,200})\n(0|[1-9][0-9]{0,17})\n([A-Za-z0-9+/]{43}=)\n)\n((?:— \S+ [A-Za-z0-9+/=]+\n)+)")
+_NOTE = re.compile(r"(([!-~]{1,200})\n([1-9][0-9]{0,17})\n([A-Za-z0-9+/]{43}=)\n)\n((?:— \S+ [A-Za-z0-9+/=]+\n)+)")
 _RECEIPT = re.compile(r"ice-referee receipt 1\n([ -~]+)\n([0-9]{1,18})\n((?:[A-Za-z0-9+/]{43}=\n)*)\n(.+)", re.DOTALL)
 
 
@@ -53,6 +54,16 @@ class Checkpoint:
                 if _base64(data) == text and data[:4] == key.id and key.signed(f"{body}\n".encode(), data[4:]):
                     return
         raise BadProof(f"it has no valid signature by {key}")
+
+    def check_history(self, origin: str, key: VerifierKey, size: int, root_at: Callable[[int], bytes]) -> None:
+        """Check that a ledger of `size` entries begins with those that this head signs."""
+        if self.origin != origin:
+            raise BadProof(f"it belongs to the ledger {self.origin}, not to this one")
+        self.check(key)
+        if self.size > size:
+            raise BadProof(f"the history was cut short: {self.size} entries were signed, but {size} remain")
+        if root_at(self.size) != self.root:
+            raise BadProof(f"the history was rewritten: its first {self.size} entries are not those that were signed")
 
 
 @dataclass(frozen=True)

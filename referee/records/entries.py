@@ -14,6 +14,7 @@ from referee.records.keys import VerifierKey
 LEDGER_FORMAT: Final = 1
 MAX_ENTRY: Final = 64 << 10
 
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 _ID = schema.matching(schema.GAME_ID)
 _FIELDS: dict[str, dict[str, schema.Check]] = {
     "open": {"type": schema.text, "format": schema.integer, "origin": schema.text, "key": schema.text},
@@ -56,6 +57,11 @@ class Folder:
     def live(self) -> Path:
         return self.root / "live"
 
+    @property
+    def next_record(self) -> Path:
+        """Where a record is written, before it gets its name."""
+        return self.root / "live/record.part"
+
     def record(self, game_id: str) -> Path:
         return self.root / f"records/{game_id}.rec"
 
@@ -64,7 +70,7 @@ class Folder:
 
 
 def encode(entry: Event) -> bytes:
-    return json.dumps(entry, separators=(",", ":")).encode()
+    return _to_json(entry).encode()
 
 
 def open_entry(origin: str, key: VerifierKey) -> Event:
@@ -93,6 +99,10 @@ def decode(leaf: bytes) -> Event:
         raise BadEntry(f"it is of ledger format {entry['format']}, which this version cannot read: upgrade ice-referee")
     if why := schema.misfit(entry, _FIELDS[entry["type"]]):
         raise BadEntry(why)
+    if entry["type"] == "start" and entry["id"] != entry["header"]["id"]:
+        raise BadEntry("its id is not that of its header")
+    if encode(entry) != leaf:
+        raise BadEntry("it is not written as the referee writes entries, or it repeats a field")
     return entry
 
 

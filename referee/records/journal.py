@@ -8,7 +8,7 @@ import msgpack
 
 from referee.match.terms import Event
 from referee.records.files import read_limited, write_all
-from referee.records.record import MAX_RECORD, unpacker
+from referee.records.record import MAX_RECORD, packer, unpacker
 from referee.records.schema import malformed
 
 
@@ -16,7 +16,7 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._descriptor: int | None = None
-        self._pack = msgpack.Packer(buf_size=1024).pack
+        self._pack = packer()
         self._count = self._end = 0
 
     def catch_up(self, events: list[Event]) -> None:

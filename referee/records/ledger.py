@@ -7,6 +7,7 @@ signed only over leaves that extend the last signed head. So no two heads of one
 import fcntl
 import os
 from collections.abc import Callable
+from itertools import chain, islice
 
 from referee.errors import RefereeError
 from referee.match.terms import Event
@@ -16,6 +17,9 @@ from referee.records.entries import BadEntry, Folder
 from referee.records.files import open_regular, read_limited, replace_file, sync_folder, write_all
 from referee.records.keys import SigningKey
 from referee.records.merkle import Tree
+
+_START = b'{"type":"start","id":"'
+_RECORD = b'{"type":"record","id":"'
 
 
 def read_checkpoint(folder: Folder) -> Checkpoint:
@@ -34,7 +38,8 @@ class Ledger:
         self._tree = Tree()
         self._end = 0
         self._unwritten: list[bytes] = []
-        self._synced = False
+        self._unsynced = bytearray()
+        self._sync_failed = False
         self.origin = f"ice-referee/{os.urandom(16).hex()}"
         self.head: Checkpoint | None = None
         self.open_games: dict[str, Event] = {}
@@ -73,13 +78,19 @@ class Ledger:
             write_all(self._descriptor, data, self._end)
             self._end += len(data)
             self._tree.extend(self._unwritten)
-            self._unwritten, self._synced = [], False
+            self._unwritten = []
+            self._unsynced += data
 
     def sync(self) -> None:
         self.write()
-        if not self._synced:
+        if self._unsynced:
+            if self._sync_failed:
+                # After a failed fsync the system may have dropped the pages, and would report the next one as done.
+                write_all(self._descriptor, bytes(self._unsynced), self._end - len(self._unsynced))
+            self._sync_failed = True
             os.fsync(self._descriptor)
-            self._synced = True
+            self._sync_failed = False
+            self._unsynced.clear()
 
     def sign(self) -> Checkpoint:
         """Make every entry durable, and publish a head over them."""
@@ -87,6 +98,7 @@ class Ledger:
             self.sync()
             head = Checkpoint.sign(self.origin, self._tree.size, self._tree.root(), self._key)
             replace_file(self._folder.checkpoint, head.note.encode(), self._folder.live / "checkpoint.part")
+            sync_folder(self._folder.root)
             self.head = head
         return self.head
 
@@ -110,9 +122,7 @@ class Ledger:
                 unsigned += leaves[room:]
                 self._take(leaves[:room], starts)
         if head:
-            head.check(self._key.verifier)
-            if (head.origin, head.size, head.root) != (self.origin, self._tree.size, self._tree.root()):
-                raise BadProof("its entries are not those that its checkpoint signs")
+            head.check_history(self.origin, self._key.verifier, self._tree.size, self._tree.root)
             self.head = head
         elif len(unsigned) > 1 or any(self._folder.records.iterdir()):
             raise BadProof("its checkpoint is missing")
@@ -123,7 +133,6 @@ class Ledger:
         os.ftruncate(self._descriptor, self._end)
         self.open_games = {game_id.decode(): entries.decode(leaf)["header"] for game_id, leaf in starts.items()}
         self.sign()
-        sync_folder(self._folder.root)
 
     def _check_opening(self, leaf: bytes) -> None:
         self.origin, signer = entries.read_opening(leaf)
@@ -137,20 +146,34 @@ class Ledger:
         self._tree.prune()
         self._end += sum(map(len, leaves)) + len(leaves)
         for leaf in leaves:
-            if leaf.startswith(b'{"type":"start","id":"'):
+            if leaf.startswith(_START):
                 starts[leaf[22:54]] = leaf
-            elif leaf.startswith(b'{"type":"record","id":"'):
+            elif leaf.startswith(_RECORD):
                 starts.pop(leaf[23:55], None)
 
     def _take_unsigned(self, leaves: list[bytes], starts: dict[bytes, bytes], vouch: Callable[[Event], bool]) -> None:
         """Keep what a crash left after the head. It may have been signed in a receipt, so it must not be dropped."""
+        known = self._signed_ids({leaf[22:54] for leaf in leaves if leaf.startswith(_START)})
         for leaf in leaves:
             if b"\0" in leaf:
                 break  # A power cut left a hole, so nothing from here on was ever synced.
             entry = entries.decode(leaf)
-            is_open = entry.get("id", "").encode() in starts
-            fits = {"start": not is_open, "record": is_open, "close": not starts}.get(entry["type"])
-            ours = entry["type"] != "start" or entry["header"]["ledger"] == self.origin
-            if not (fits and ours and entries.encode(entry) == leaf and vouch(entry)):
+            game_id = entry.get("id", "").encode()
+            if leaf.startswith(_START):
+                fits = game_id not in known and entry["header"]["ledger"] == self.origin
+            else:
+                fits = game_id in starts if leaf.startswith(_RECORD) else entry["type"] == "close" and not starts
+            if not (fits and vouch(entry)):
                 raise BadEntry("an entry after its checkpoint is not this referee's")
+            known.add(game_id)
             self._take([leaf], starts)
+            self._unsynced += leaf + b"\n"
+            self._sync_failed = True  # For all we know, that is what stopped the last run.
+
+    def _signed_ids(self, wanted: set[bytes]) -> set[bytes]:
+        """Those of `wanted` that the head covers. Reading again, only after a crash, saves holding every id."""
+        if not wanted:
+            return set()
+        with open_regular(self._folder.ledger) as file:
+            leaves = islice(chain.from_iterable(entries.read_leaves(file)), self._tree.size)
+            return wanted.intersection(leaf[22:54] for leaf in leaves)

@@ -3,7 +3,7 @@
 Every byte is covered: an event by its hash, a hash by being recomputed, and the signature by having one encoding.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -36,9 +36,15 @@ def _failure(index: int, event: object, why: str) -> BadRecord:
     return BadRecord(f"event {index}{kind}: {why}")
 
 
+def packer() -> Callable[[Event], bytes]:
+    """A writer of events. Text from the system can hold undecodable bytes, which must not keep a game off the disk."""
+    pack: Callable[[Event], bytes] = msgpack.Packer(buf_size=1024, unicode_errors="replace").pack
+    return pack
+
+
 def seal(events: Iterable[Event], key: SigningKey) -> bytes:
     """The bytes of a record."""
-    pack, digest, parts = msgpack.Packer().pack, _FIRST_HASH, []
+    pack, digest, parts = packer(), _FIRST_HASH, []
     for event in (*events, {"type": "seal", "key": str(key.verifier)}):
         data = pack(event)
         digest = sha256(digest + data).digest()
@@ -54,7 +60,7 @@ def unpacker() -> "msgpack.Unpacker":
 def unseal(data: bytes) -> tuple[list[Event], VerifierKey]:
     """The events before the seal and the key that sealed them, if the chain and the signature hold."""
     reader, events, digest = unpacker(), list[Event](), _FIRST_HASH
-    start = fed = 0
+    pack, start, fed = packer(), 0, 0
     while not events or events[-1]["type"] != "seal":
         index = len(events)
         # The reader is never shown much more than one event's worth, so junk is refused at once.
@@ -71,7 +77,8 @@ def unseal(data: bytes) -> tuple[list[Event], VerifierKey]:
         end = reader.tell()
         if end - start > MAX_EVENT - 34:
             raise _failure(index, None, "it is too large")
-        digest = sha256(digest + data[start:end]).digest()
+        stored = data[start:end]
+        digest = sha256(digest + stored).digest()
         start = end + 34
         if data[end:start] != _BIN32 + digest:
             if start > len(data):
@@ -81,6 +88,8 @@ def unseal(data: bytes) -> tuple[list[Event], VerifierKey]:
             raise _failure(index, event, why)
         if why := malformed(event) or "":
             raise _failure(index, None, why)
+        if pack(event) != stored:  # Else two readers might see two games in one record.
+            raise _failure(index, event, "it repeats a field, or is not in msgpack's shortest form")
         reader.skip()
         events.append(event)
     last = events.pop()
