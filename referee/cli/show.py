@@ -19,10 +19,13 @@ def show(
         int | None, typer.Option(metavar="N", help="Show only the board after N moves; 0 is the start.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_svg: Annotated[bool, typer.Option("--svg", help="Print the board as SVG: the last, without --move.")] = False,
 ) -> int:
     """Print a recorded game, or its board at one move."""
     from referee.records.record import BadRecord, verify_file
 
+    if as_json and as_svg:
+        raise RefereeError("give --json or --svg, not both")
     if not os.path.isfile(path):
         raise RefereeError(f"{path} is a folder: name one record" if path.is_dir() else f"no such record: {path}")
     try:
@@ -32,12 +35,24 @@ def show(
         return 1
     if move is not None and not 0 <= move <= record.contest.moves:
         raise RefereeError(f"--move must be from 0 to {record.contest.moves} for this game, not {move}")
+    if as_svg:
+        print(_picture(record, record.contest.moves if move is None else move))
+        return 0
     view = _whole_game(record) if move is None else _one_move(record, move)
     if as_json:
         print(json.dumps(view))
     else:
         print("\n".join(map(printable, _game_lines(record, view) if move is None else _move_lines(view))))
     return 0
+
+
+def _picture(record: "Record", number: int) -> str:
+    from referee.cli.logs import configure_logs
+    from referee.view.replay import board_after
+
+    configure_logs(as_json=False, verbose=False)
+    # Character references keep the file right whatever the encoding of stdout.
+    return board_after(record.contest.events, number).svg.encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _one_move(record: "Record", number: int) -> dict[str, Any]:

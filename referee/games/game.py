@@ -6,12 +6,15 @@ equally likely. A call that raises `GameError` has changed nothing.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Final, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Final, Self
 
 from referee.games.errors import GameError, IllegalMove, UnreadableMove
 from referee.games.fields import Fields
 from referee.games.options import Options
 from referee.wording import quote
+
+if TYPE_CHECKING:
+    from referee.games.drawing import Picture
 
 CHANCE: Final = 0
 MAX_MOVE_LENGTH: Final = 64
@@ -134,6 +137,14 @@ class Game(ABC):
         scores = self.scores()
         team = self.team(seat)
         return scores[seat - 1] - max(score for other, score in enumerate(scores, 1) if self.team(other) != team)
+
+    def draw_board(self, before: Self | None, move: str | None) -> "Picture | None":
+        """The board for the viewer, with the `move` that led here from `before` marked. None shows `showboard`."""
+        return None
+
+    def describe_move(self, move: str) -> str:
+        """What a legal move would do now: words to follow the mover's name, or a sentence for a chance move."""
+        return ""
 
     @abstractmethod
     def scores(self) -> list[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from referee.games.arktia import consistency, evaluation, picture, position, refusals, rules, turn
 from referee.games.arktia.board import STANDARD_BOARDS, Board, read_runs
@@ -14,6 +14,9 @@ from referee.games.errors import BadOption
 from referee.games.fields import Fields
 from referee.games.game import Game
 from referee.games.options import Options
+
+if TYPE_CHECKING:
+    from referee.games.drawing import Picture
 
 
 @lru_cache(maxsize=16)
@@ -82,6 +85,16 @@ class Arktia(Game):
 
     def showboard(self) -> str:
         return picture.draw(self._state, self.legal_moves())
+
+    def draw_board(self, before: Self | None, move: str | None) -> "Picture":
+        from referee.games.arktia import art
+
+        return art.draw(self._state, before._state if before else None, self._notation.moves.get(move or ""))
+
+    def describe_move(self, move: str) -> str:
+        from referee.games.arktia import art
+
+        return art.describe(self._state, self._notation.moves[move])
 
     def write_fields(self) -> dict[str, str]:
         return position.write(self._state)

@@ -5,7 +5,7 @@ the middle of one a seat without a coin is still in, and may be the one that is 
 """
 
 from collections.abc import Mapping
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from referee.games.fields import Fields
 from referee.games.game import CHANCE, Game, rank
@@ -14,6 +14,9 @@ from referee.games.iceberg.board import COINS, Board
 from referee.games.iceberg.geometry import BUMPS, TILE_OF, first_tile, largest_groups, shore
 from referee.games.iceberg.starts import DEFAULT_STARTS, read_starts
 from referee.games.options import Options
+
+if TYPE_CHECKING:
+    from referee.games.drawing import Picture
 
 
 class Iceberg(Game):
@@ -156,6 +159,16 @@ class Iceberg(Game):
 
     def showboard(self) -> str:
         return picture.draw(self)
+
+    def draw_board(self, before: Self | None, move: str | None) -> "Picture":
+        from referee.games.iceberg import art
+
+        return art.draw(self, before, move)
+
+    def describe_move(self, move: str) -> str:
+        from referee.games.iceberg import art
+
+        return art.describe(self, move)
 
     def write_fields(self) -> dict[str, str]:
         return position.write(self)

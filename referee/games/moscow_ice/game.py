@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from referee.games.errors import BadOption
 from referee.games.fields import Fields
@@ -17,6 +17,9 @@ from referee.games.moscow_ice.stacks import FULL
 from referee.games.moscow_ice.table import Table, board_for, table_for
 from referee.games.options import Options
 from referee.wording import listing, quote
+
+if TYPE_CHECKING:
+    from referee.games.drawing import Picture
 
 
 class MoscowIce(Game):
@@ -89,6 +92,16 @@ class MoscowIce(Game):
 
     def showboard(self) -> str:
         return draw(self._race, self.to_move)
+
+    def draw_board(self, before: Self | None, move: str | None) -> "Picture":
+        from referee.games.moscow_ice import art
+
+        return art.draw(self._race, move)
+
+    def describe_move(self, move: str) -> str:
+        from referee.games.moscow_ice import art
+
+        return art.describe(self._race, move)
 
     def write_fields(self) -> dict[str, str]:
         return write_position(self._race, self.to_move)

@@ -8,7 +8,7 @@ Invariants:
 """
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from referee.games.errors import BadOption
 from referee.games.fields import Fields
@@ -44,6 +44,9 @@ from referee.games.snowman_meltdown.moves import (
     travel_moves,
 )
 from referee.wording import counted, listing, quote
+
+if TYPE_CHECKING:
+    from referee.games.drawing import Picture
 
 
 def _settle_suits(options: Options, players: int) -> str:
@@ -117,6 +120,16 @@ class SnowmanMeltdown(Game):
 
     def showboard(self) -> str:
         return picture.draw(self)
+
+    def draw_board(self, before: Self | None, move: str | None) -> "Picture":
+        from referee.games.snowman_meltdown import art
+
+        return art.draw(self, before, move)
+
+    def describe_move(self, move: str) -> str:
+        from referee.games.snowman_meltdown import art
+
+        return art.describe(self, move)
 
     def write_fields(self) -> dict[str, str]:
         return position.write(self)

@@ -1,0 +1,189 @@
+"""The board as a drawing, and moves in words."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Final
+
+from referee.games import drawing as d
+from referee.games.bitboards import bits
+from referee.games.iceberg import notation, phases
+from referee.games.iceberg.board import FACES, Board
+from referee.games.iceberg.geometry import BUMPS, CENTRE, FILES, NAMES, QUARTERS, TILE_NAMES, TILE_OF, WHOLE, cell_order
+from referee.games.piecepack import SUIT_NAMES, emblem
+from referee.wording import counted, listing
+
+if TYPE_CHECKING:
+    from referee.games.iceberg.game import Iceberg
+
+_SQUARE: Final = 54
+_MARGIN: Final = 30
+_HALF: Final = _SQUARE - 2.5
+_KEY: Final = (
+    "A face-down tile has four spaces, and a face-up tile, which shows a number, is one space. "
+    "Flipping a tile bumps the coins on it, and a coin that reaches water is lost. "
+    "A roll of the die sinks a face-up tile of that number, and all that is cut off with it. "
+    "The last seat with a coin wins; the score counts coins in hand and on the ice."
+)
+
+Point = tuple[float, float]
+
+
+def _centre(space: int) -> Point:
+    rank, file = divmod(cell_order(space), 10)
+    inset = 1 if WHOLE[TILE_OF[space]] == space else 0.5
+    return _MARGIN + (file + inset) * _SQUARE, _MARGIN + (10 - rank - inset) * _SQUARE
+
+
+@cache
+def _sea() -> d.Shape:
+    shapes = [d.rectangle(0, 0, d.WIDTH, d.WIDTH, 14, fill="water")]
+    for index, file in enumerate(FILES):
+        along = _MARGIN + (index + 0.5) * _SQUARE
+        shapes.append(d.text(along, d.WIDTH - 16, file, 17, fill="ice"))
+        shapes.append(d.text(16, d.WIDTH - along, index + 1, 17, fill="ice"))
+    return d.group(shapes)
+
+
+def _on(tile: int, *shapes: d.Shape) -> d.Shape:
+    return d.group(shapes, *_centre(WHOLE[tile]))
+
+
+@cache
+def _water(tile: int) -> d.Shape:
+    waves = "M-30 -10q7 -7 14 0t14 0t14 0M-12 14q7 -7 14 0t14 0t14 0"
+    return _on(tile, d.path(waves, fill="none", stroke="ripple", line=2, opacity=0.6))
+
+
+@cache
+def _face_down(tile: int) -> d.Shape:
+    slab = d.rectangle(-_HALF, -_HALF, 2 * _HALF, 2 * _HALF, 9, fill="frost")
+    return _on(tile, slab, d.path("M0 -46V46M-46 0H46", stroke="crack", line=1.5))
+
+
+@cache
+def _face_up(tile: int, face: str) -> d.Shape:
+    """`face` is empty while the tile is being turned."""
+    slab = d.rectangle(-_HALF, -_HALF, 2 * _HALF, 2 * _HALF, 9, fill="ice")
+    if not face:
+        return _on(tile, slab, d.text(0, 0, "?", 44, bold=True, fill="label"))
+    return _on(tile, slab, d.text(-33, -30, face[1], 32, bold=True, fill=d.DARK), d.group([emblem(face[0])], 33, 33))
+
+
+def _disc(seat: int, x: float, y: float, radius: float) -> d.Shape:
+    rim = d.circle(x, y, radius * 0.8, fill="none", stroke=d.WHITE, opacity=0.55)
+    return d.group([d.token(seat, x, y, radius), rim])
+
+
+@cache
+def _coin(seat: int, space: int) -> d.Shape:
+    return _disc(seat, *_centre(space), 20)
+
+
+@cache
+def _hand(seat: int, coins: int) -> d.Shape:
+    if not coins:
+        return d.text(0, 16, "no coin in hand", 15, align="start", fill="muted")
+    discs = [_disc(seat, 13 + 29 * index, 15, 13) for index in range(coins)]
+    return d.group([*discs, d.text(29 * coins + 4, 16, "in hand", 15, align="start", fill="muted")])
+
+
+@cache
+def _ring(space: int) -> d.Shape:
+    if WHOLE[TILE_OF[space]] != space:
+        return d.circle(*_centre(space), 23, fill="none", stroke="mark", line=5)
+    return _on(TILE_OF[space], d.rectangle(-_HALF, -_HALF, 2 * _HALF, 2 * _HALF, 9, fill="none", stroke="mark", line=5))
+
+
+@cache
+def _die(number: str) -> d.Shape:
+    """It lies in the hole at the centre, where no tile ever is."""
+    cube = d.rectangle(-25, -25, 50, 50, 11, fill=d.WHITE, stroke="mark", line=4)
+    return _on(CENTRE, d.group([cube, d.text(0, 0, number, 32, bold=True, fill=d.DARK)], turn=-10))
+
+
+def _bumps(board: Board, tile: int, pattern: str) -> list[d.Shape]:
+    """An arrow for each coin that a flip pushes, and a cross where one drowns."""
+    marks = []
+    for square in bits(QUARTERS[tile] & ~board.vacant):
+        rank, file = divmod(cell_order(square), 10)
+        east, north = BUMPS[pattern][(0, 1, 3, 2)[file % 2 * 2 + rank % 2]]
+        here = _centre(square)
+        for space in board.line(square, pattern):
+            marks.append(d.arrow(here, _centre(space), 20))
+            here = _centre(space)
+            if not board.owner(space):
+                break
+        else:
+            reach = _SQUARE * (0.75 if (here[0] - _MARGIN) % _SQUARE else 1.25)
+            splash = here[0] + east * reach, here[1] - north * reach
+            marks += [d.arrow(here, splash, 12), d.cross(*splash, 7)]
+    return marks
+
+
+def _marks(game: "Iceberg", before: "Iceberg", move: str) -> list[d.Shape]:
+    kind, first, second = notation.MOVES[move]
+    old = before.board
+    if kind == notation.PLAY:
+        return [_ring(old.space_at(first))]
+    if kind == notation.STEP:
+        origin, target = old.space_at(first), old.space_at(second)
+        return [_ring(target), d.arrow(_centre(origin), _centre(target), 20)]
+    if kind == notation.ROLL:
+        return [_die("?")]
+    if kind == notation.SHOW_DIE:
+        return [_die(str(first)), *(_ring(WHOLE[tile]) for tile in bits(old.showing[first]))]
+    if kind == notation.FLIP:
+        return [_ring(WHOLE[game.flipped]), *_bumps(old, game.flipped, game.bump)]
+    if kind == notation.SHOW_FACE:
+        return [_ring(WHOLE[before.flipped])]
+    marks = [_ring(WHOLE[tile]) for tile in bits(old.tiles ^ game.board.tiles)]
+    for seat, (had, has) in enumerate(zip(old.coins, game.board.coins, strict=True), 1):
+        for space in bits(had ^ has):
+            x, y = _centre(space)
+            marks += [d.group([_coin(seat, space)], opacity=0.55), d.cross(x + 15, y - 15, 6)]
+    return marks
+
+
+def draw(game: "Iceberg", before: "Iceberg | None", move: str | None) -> d.Picture:
+    board, shapes = game.board, [_sea()]
+    for tile in WHOLE:
+        if not board.tiles >> tile & 1:
+            shapes.append(_water(tile))
+        elif tile in board.faces:
+            shapes.append(_face_up(tile, FACES[board.faces[tile]]))
+        else:
+            shapes.append(
+                _face_up(tile, "") if game.phase == phases.FACE and tile == game.flipped else _face_down(tile)
+            )
+    if game.phase == phases.START:
+        free = bits(game.starts & board.vacant)
+        shapes += [d.circle(*_centre(square), 17, fill="none", stroke="label", line=2, dash=4) for square in free]
+    if before and move:
+        shapes += _marks(game, before, move)
+    shapes += [_coin(seat, space) for seat, coins in enumerate(board.coins, 1) for space in bits(coins)]
+    return d.Picture(d.WIDTH, shapes, [_hand(seat, coins) for seat, coins in enumerate(game.hands, 1)], _KEY)
+
+
+def describe(game: "Iceberg", move: str) -> str:
+    kind, first, second = notation.MOVES[move]
+    if kind == notation.PLAY:
+        return f"puts a coin on {NAMES[first]}"
+    if kind == notation.STEP:
+        return f"moves a coin from {NAMES[first]} to {NAMES[second]}"
+    if kind == notation.ROLL:
+        return "rolls the die"
+    if kind == notation.SHOW_DIE:
+        return f"The die shows {first}" + ("" if game.board.showing[first] else ", which no tile does")
+    if kind == notation.SHOW_FACE:
+        suit, value = FACES[first]
+        return f"The tile {TILE_NAMES[game.flipped]} is the {value} of {SUIT_NAMES[suit]}"
+    verb = {notation.FLIP: "flips the tile", notation.SINK_TILE: "sinks the tile"}.get(kind, "keeps the ice at")
+    after = game.copy()
+    after.play(move)
+    stranded = (game.board.tiles ^ after.board.tiles).bit_count() - (kind == notation.SINK_TILE)
+    losses = [
+        f"seat {seat} loses {counted(had - has, 'coin')}"
+        for seat, (had, has) in enumerate(zip(game.scores(), after.scores(), strict=True), 1)
+        if had != has
+    ]
+    words = f"{verb} {NAMES[first]}" + (f", stranding {counted(stranded, 'tile')}" if stranded else "")
+    return words + (f"; {listing(losses, 'and')}" if losses else "")

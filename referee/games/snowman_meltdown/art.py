@@ -1,0 +1,179 @@
+"""The board as a drawing, and moves in words."""
+
+import math
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Final, Unpack
+
+from referee.games import drawing as d
+from referee.games.bitboards import lowest
+from referee.games.piecepack import SUIT_NAMES, emblem
+from referee.games.snowman_meltdown.board import CELL_NAMES, CELLS, CLOCK_LIMIT, FILES, SIDE
+from referee.games.snowman_meltdown.moves import ANSWER, ATTACK, DEAL, FIELD, FIRST, MOVE, SHRINKS, TRAVELS
+
+if TYPE_CHECKING:
+    from referee.games.snowman_meltdown.rules import SnowmanMeltdown
+
+_TILE: Final = 135
+_MARGIN: Final = 30
+_HALF: Final = _TILE / 2 - 3
+_TURNS: Final = {"m": 0, "c": 45, "s": 90, "a": -45}
+_KEY: Final = (
+    "A snowman has one ball for each size that it has left. It travels along its tile's arrow, as far as the tile's "
+    "number, and the board wraps round at every edge. On its own suit, or for a coin, it may go one more or one less. "
+    "Landing on a rival melts it or holds it up for a coin, but nobody lands on another's force field, the coloured "
+    "dome. After three turns without such a landing, shown by the dots, a seat must shrink. The last seat left wins."
+)
+
+
+def _centre(cell: int) -> tuple[float, float]:
+    rank, file = divmod(cell, SIDE)
+    return _MARGIN + (file + 0.5) * _TILE, _MARGIN + (SIDE - rank - 0.5) * _TILE
+
+
+def _slab(**style: Unpack[d.Style]) -> d.Shape:
+    return d.rectangle(-_HALF, -_HALF, 2 * _HALF, 2 * _HALF, 10, **style)
+
+
+@cache
+def _frame() -> d.Shape:
+    shapes = [d.rectangle(0, 0, d.WIDTH, d.WIDTH, 14, fill="water")]
+    for index, file in enumerate(FILES):
+        along = _MARGIN + (index + 0.5) * _TILE
+        shapes.append(d.text(along, d.WIDTH - 16, file, 18, fill="ice"))
+        shapes.append(d.text(16, d.WIDTH - along, index + 1, 18, fill="ice"))
+    return d.group(shapes)
+
+
+@cache
+def _tile(cell: int, tile: str) -> d.Shape:
+    if not tile:
+        return d.group([_slab(fill="none", stroke="ripple", dash=6)], *_centre(cell))
+    suit, value = tile
+    tip = 76 if suit in "ca" else 58
+    half = [(tip - 17, -4), (tip - 17, -12), (tip, 0), (tip - 17, 12), (tip - 17, 4)]
+    axis = d.group([d.polygon([*half, *((-x, -y) for x, y in half)], fill="crack", opacity=0.75)], turn=_TURNS[suit])
+    # The number keeps out of the corner that a diagonal axis points to.
+    side = 1 if suit == "c" else -1
+    label = [
+        d.text(48 * side, -46, value, 26, bold=True, fill=d.DARK),
+        d.group([emblem(suit)], 26 * side, -46, scale=0.8),
+    ]
+    return d.group([_slab(fill="ice" if (cell + cell // SIDE) % 2 else "frost"), axis, *label], *_centre(cell))
+
+
+@cache
+def _snowman(seat: int, size: int) -> d.Shape:
+    """It stands on the origin. The lowest ball has the seat's colour and number, and so has the hat."""
+    colour = d.seat_colour(seat)
+    balls = [(-18.0, 18.0), (-43, 13), (-62, 10)][:size]
+    y, radius = balls[-1]
+    top = y - radius + 3
+    shapes = [d.circle(0, y, radius, fill=d.WHITE if index else colour) for index, (y, radius) in enumerate(balls)]
+    shapes.append(d.path(f"M-10 {top}v-3h4v-8h12v8h4v3Z", fill=colour))
+    face = []
+    if size > 1:
+        face = [d.circle(-3.5, y - 1, 1.4, fill=d.DARK), d.circle(3.5, y - 1, 1.4, fill=d.DARK)]
+        face.append(d.path(f"M-1 {y + 1}l9 2.5l-9 2Z", fill="#ee7514"))
+    return d.group([d.group(shapes, stroke=d.DARK, line=1.4), *face, d.seat_number(seat, 0, -17, 22)])
+
+
+@lru_cache(maxsize=4096)
+def _crowd(cell: int, snowmen: tuple[tuple[int, int], ...]) -> d.Shape:
+    rows = 1 if len(snowmen) <= 4 else 2
+    columns = math.ceil(len(snowmen) / rows)
+    scale = min(1 if rows == 1 else 0.6, 120 / (39 * columns))
+    shapes = []
+    for index, snowman in enumerate(snowmen):
+        row, column = divmod(index, columns)
+        ground = 47 if rows == 1 else 12 + 48 * row
+        shapes.append(d.group([_snowman(*snowman)], (column - (columns - 1) / 2) * 39 * scale, ground, scale=scale))
+    return d.group(shapes, *_centre(cell))
+
+
+@cache
+def _field(cell: int, seat: int, layer: int) -> d.Shape:
+    reach, colour = 59 - 5 * layer, d.seat_colour(seat)
+    dome = f"M{-reach} 54V18A{reach} {reach} 0 0 1 {reach} 18V54Z"
+    shapes = [d.path(dome, fill=colour, opacity=0.2), d.path(dome, fill="none", stroke=colour, line=3.5)]
+    return d.group([*shapes, d.token(seat, 51 - 21 * layer, 53, 10)], *_centre(cell))
+
+
+@cache
+def _ring(cell: int, dash: int) -> d.Shape:
+    return d.group([_slab(fill="none", stroke="mark", line=5, dash=dash)], *_centre(cell))
+
+
+@lru_cache(maxsize=1024)
+def _hand(suit: str, coins: int, clock: int) -> d.Shape:
+    shapes = [
+        d.group([emblem(suit, "ink")], 11, 15, scale=0.85),
+        d.text(27, 16, SUIT_NAMES[suit], 15, align="start"),
+        d.circle(109, 15, 10, fill="#e9b949", stroke=d.DARK, line=1.2),
+        d.circle(109, 15, 6, fill="none", stroke="#9a7114"),
+        d.text(123, 16, f"\N{MULTIPLICATION SIGN}{coins}", 15, align="start"),
+        d.text(217, 16, "clock", 15, align="end", fill="muted"),
+    ]
+    for tick in range(CLOCK_LIMIT):
+        shapes.append(
+            d.circle(232 + 18 * tick, 16, 6, fill="ink" if tick < clock else "none", stroke="muted", line=1.5)
+        )
+    return d.group(shapes)
+
+
+def _marks(before: "SnowmanMeltdown", move: str) -> list[d.Shape]:
+    if move in TRAVELS:
+        snowman, cell, _ = TRAVELS[move]
+        origin = snowman >> 2
+        if origin == cell:
+            return [_ring(cell, 0)]
+        return [_ring(origin, 9), _ring(cell, 0), d.arrow(_centre(origin), _centre(cell), 44)]
+    if move in SHRINKS:
+        return [_ring(SHRINKS[move] >> 2, 0)]
+    if before.phase in (ATTACK, ANSWER):
+        return [_ring(before.attacked_cell, 0)]
+    if before.phase == DEAL:
+        return [_ring(len(before.tiles), 0)]
+    return [_ring(CELLS[move[-2:]], 0)] if move.startswith("field") else []
+
+
+def draw(game: "SnowmanMeltdown", before: "SnowmanMeltdown | None", move: str | None) -> d.Picture:
+    shapes = [_frame(), *(_tile(cell, game.tiles[cell] if cell < len(game.tiles) else "") for cell in CELLS.values())]
+    for seat, field in enumerate(game.fields, 1):
+        if field:
+            shapes.append(_field(lowest(field), seat, game.fields[: seat - 1].count(field)))
+    if before and move:
+        shapes += _marks(before, move)
+    crowds: dict[int, list[tuple[int, int]]] = {}
+    for seat, snowmen in enumerate(game.snowmen, 1):
+        for snowman in sorted(snowmen):
+            crowds.setdefault(snowman >> 2, []).append((seat, snowman & 3))
+    shapes += [_crowd(cell, tuple(crowd)) for cell, crowd in sorted(crowds.items())]
+    hands = [_hand(*held) for held in zip(game.suits, game.coins, game.clocks, strict=True)]
+    return d.Picture(d.WIDTH, shapes, hands, _KEY)
+
+
+def _fate(size: int) -> str:
+    return "away" if size == 1 else f"to size {size - 1}"
+
+
+def describe(game: "SnowmanMeltdown", move: str) -> str:
+    if game.phase == DEAL:
+        return f"The {move[-1]} of {SUIT_NAMES[move[-2]]} is dealt to {CELL_NAMES[len(game.tiles)]}"
+    if game.phase == FIRST:
+        return f"Seat {move[-1]} starts"
+    if game.phase == FIELD:
+        return "makes no force field" if move == "done" else f"spends a coin on a force field on {move[-2:]}"
+    if move in SHRINKS:
+        forced = ", as its clock has run out" if game.clocks[game.turn - 1] == CLOCK_LIMIT else ""
+        return f"shrinks its snowman on {move[-2:]} {_fate(SHRINKS[move] & 3)}{forced}"
+    if game.phase == MOVE:
+        snowman, cell, paid = TRAVELS[move]
+        way = "right round the board to" if snowman >> 2 == cell else "to"
+        words = f"moves a size {snowman & 3} snowman from {CELL_NAMES[snowman >> 2]} {way} {CELL_NAMES[cell]}"
+        return words + (", for a coin" if paid else "")
+    if game.phase == ATTACK:
+        victim = f"seat {move[-3]}'s snowman on {CELL_NAMES[game.attacked_cell]}"
+        return f"melts {victim} {_fate(int(move[-1]))}" if move.startswith("melt") else f"holds up {victim}"
+    if move == "pay":
+        return f"pays seat {game.turn} a coin"
+    return f"does not pay, and its snowman melts {_fate(game.held_size)}"
