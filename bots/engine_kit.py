@@ -1,16 +1,41 @@
 """The bot kit that carries a rules engine: it follows the game by its moves, and hands a `Game` to a chooser."""
 
 import os
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from random import Random
 
-from protocol.kit import read_seat, serve
+from bots.pacing import NO_CLOCK, Pace
+from protocol.kit import checked_answer, read_clock, read_seat, serve
 from protocol.responder import CommandError, Responder
 from referee import __version__
-from referee.games import Game
+from referee.games import Game, GameError
 from referee.scratch import ScratchBoard, refusing
 
-Chooser = Callable[[Game, Random], str]
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    """What a chooser has besides the game: its randomness and its clock. All times are in seconds."""
+
+    rng: Random = field(default_factory=Random)
+    """Seeded by the referee for each game, so a bot that draws only from it repeats under `--seed`."""
+    budget: float = NO_CLOCK
+    """A fair share of the clock for this decision, with a safety margin taken off."""
+    seconds: float | None = None
+    """The most that this decision may take."""
+    seconds_left: float | None = None
+    """What is left for the whole game. Where there is no total, `seconds` stands for it."""
+    increment: float = 0.0
+    _asked_at: float = field(default_factory=time.monotonic, init=False, repr=False)
+
+    def elapsed(self) -> float:
+        """The time since the move was asked for."""
+        return time.monotonic() - self._asked_at
+
+
+Chooser = Callable[[Game, Decision], str]
 
 
 class _EngineBot:
@@ -18,10 +43,18 @@ class _EngineBot:
         self._choose = choose
         self._board = ScratchBoard(max_undo=0)
         self._rng = Random()
+        self._pace = Pace()
+        self._clock: tuple[float, float, float] | None = None
 
     def responder(self, name: str) -> Responder:
-        methods = (self._board.new_game, self.set_random_seed, self.entropy, self._board.play, self.genmove)
-        return Responder(name, __version__, {method.__name__: refusing(method) for method in methods})
+        methods = (self.new_game, self.set_random_seed, self.entropy, self._board.play, self.time_left_ms)
+        handlers = {method.__name__: refusing(method) for method in methods}
+        # A `GameError` out of the chooser is a bug, whose author needs the traceback.
+        return Responder(name, __version__, handlers | {"genmove": self.genmove})
+
+    def new_game(self, arguments: list[str]) -> None:
+        self._board.new_game(arguments)
+        self._pace, self._clock = Pace(), None
 
     def set_random_seed(self, arguments: list[str]) -> None:
         if not arguments:
@@ -31,13 +64,30 @@ class _EngineBot:
     def entropy(self, _: list[str]) -> str:
         return os.urandom(16).hex()
 
+    def time_left_ms(self, arguments: list[str]) -> None:
+        self._clock = read_clock(arguments)
+
     def genmove(self, arguments: list[str]) -> str:
         game = self._board.game
         if read_seat(arguments) != game.to_move or not game.to_move:
             raise CommandError("that seat is not to move")
-        return game.play(self._choose(game, self._rng))
+        answer = checked_answer(self._choose(game.copy(), self._decision()))
+        # An illegal move is sent all the same: the referee's report then names the rule.
+        with suppress(GameError):
+            game.play(answer.strip().partition("\n")[0].rstrip())
+        return answer
+
+    def _decision(self) -> Decision:
+        if self._clock is None:
+            return Decision(rng=self._rng)
+        seconds, left, increment = self._clock
+        budget = self._pace.budget(seconds, left, increment)
+        return Decision(rng=self._rng, budget=budget, seconds=seconds, seconds_left=left, increment=increment)
 
 
-def run_engine_bot(choose: Chooser, name: str) -> None:
-    """Be a bot, on the transport that the command line asks for."""
-    serve(_EngineBot(choose).responder(name), name)
+def run_engine_bot(choose: Chooser, *, name: str = "bot", endpoint: str | None = None) -> None:
+    """Be a bot until the referee is done with it. `choose` returns a move or "resign"; further lines are a comment.
+
+    The game that it gets is a copy, in which its own seat is to move. The transport is chosen as by `protocol.run_bot`.
+    """
+    serve(_EngineBot(choose).responder(name), name, endpoint)

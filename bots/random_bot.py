@@ -3,4 +3,4 @@
 from bots.engine_kit import run_engine_bot
 
 if __name__ == "__main__":
-    run_engine_bot(lambda game, rng: rng.choice(game.legal_moves()), "random")
+    run_engine_bot(lambda game, decision: decision.rng.choice(game.legal_moves()), name="random")

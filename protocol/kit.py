@@ -23,7 +23,7 @@ class Turn:
     seconds: float | None = None
     """The most that this decision may take."""
     seconds_left: float | None = None
-    """What is left for the whole game."""
+    """What is left for the whole game. Where there is no total, `seconds` stands for it."""
     increment: float = 0.0
 
 
@@ -32,6 +32,23 @@ def read_seat(arguments: list[str]) -> int:
     if not (arguments and arguments[0].isascii() and arguments[0].isdigit() and len(arguments[0]) < 4):
         raise CommandError("syntax error: the first argument must be a seat's number")
     return int(arguments[0])
+
+
+def read_clock(arguments: list[str]) -> tuple[float, float, float]:
+    """The seconds of `time_left_ms`: for this decision, for the whole game, and the increment."""
+    named = {key: value for key, _, value in (word.partition("=") for word in arguments[2:])}
+    try:
+        left = int(arguments[1])
+        return int(named.get("move", left)) / 1e3, left / 1e3, int(named.get("increment", 0)) / 1e3
+    except (IndexError, ValueError, OverflowError):
+        raise CommandError("syntax error: write time_left_ms SEAT MS increment=MS move=MS") from None
+
+
+def checked_answer(answer: object) -> str:
+    """What a bot's function returned, if it can be sent."""
+    if not isinstance(answer, str):
+        raise TypeError(f"the bot's function must return a move as a str, not {answer!r}")
+    return answer
 
 
 class _Listener:
@@ -57,22 +74,13 @@ class _Listener:
         self._turn.legal_moves = [word for word in arguments if "=" not in word]
 
     def time_left_ms(self, arguments: list[str]) -> None:
-        named = {key: value for key, _, value in (word.partition("=") for word in arguments[2:])}
-        try:
-            left = int(arguments[1])
-            move, increment = int(named.get("move", left)), int(named.get("increment", 0))
-        except (IndexError, ValueError):
-            raise CommandError("syntax error: write time_left_ms SEAT MS increment=MS move=MS") from None
-        self._turn.seconds, self._turn.seconds_left, self._turn.increment = move / 1e3, left / 1e3, increment / 1e3
+        self._turn.seconds, self._turn.seconds_left, self._turn.increment = read_clock(arguments)
 
     def genmove(self, arguments: list[str]) -> str:
         self._turn.seat = read_seat(arguments)
         if not self._turn.legal_moves:
             raise CommandError("no legal moves: send set_legal_moves first")
-        move = self._choose(self._turn)
-        if not isinstance(move, str):
-            raise TypeError(f"the bot's function must return a move as a str, not {move!r}")
-        return move
+        return checked_answer(self._choose(self._turn))
 
 
 def run_bot(choose: Callable[[Turn], str], *, name: str = "bot", endpoint: str | None = None) -> None:
@@ -90,10 +98,17 @@ def serve(responder: Responder, name: str, endpoint: str | None = None) -> None:
         serve_stdio(responder)
         return
     from protocol.joining import Join, JoinError
-    from protocol.zeromq import serve_zeromq
+    from protocol.zeromq import Curve, serve_zeromq
 
+    server_key, secret_key = os.environ.get("REFEREE_SERVER_KEY"), os.environ.get("REFEREE_SECRET_KEY")
+    if secret_key and not server_key:
+        sys.exit(f"{name}: REFEREE_SECRET_KEY needs REFEREE_SERVER_KEY, or the connection would not be encrypted")
+    curve = Curve(server_key, secret_key) if server_key else None
+    retry_for = None if "REFEREE_PROCESS" in os.environ else RETRY_FOR
     try:
         join = Join(os.environ.get("REFEREE_NAME") or name, os.environ.get("REFEREE_TOKEN") or None)
-        serve_zeromq(responder, endpoint, join, retry_for=None if "REFEREE_PROCESS" in os.environ else RETRY_FOR)
+        serve_zeromq(responder, endpoint, join, curve=curve, retry_for=retry_for)
     except JoinError as error:
         sys.exit(f"{name}: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
