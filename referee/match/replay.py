@@ -69,7 +69,7 @@ def _feed(contest: Contest, event: Event) -> str | None:
     elif event["seat"] != game.to_move:
         return f"seat {event['seat']} moves, but the decision belongs to seat {game.to_move}"
     elif (allowance := contest.allowance(event["seat"])) is not None and event["us"] > allowance:
-        return f"the move took {event['us'] / 1e6:g} s, but the clock allowed {allowance / 1e6:g} s"
+        return f"the move took {event['us'] / 1e6:.13g} s, but the clock allowed {allowance / 1e6:.13g} s"
     else:
         try:
             contest.move(event["move"], event["us"], event.get("comment", ""))

@@ -89,9 +89,12 @@ class _Auditor:
             self.fail(f"{folder.records / name}: it was added: the ledger has no such game")
 
     def _entries(self) -> Iterator[Event]:
+        head = self.findings.head
         with open_regular(self._folder.ledger) as file:
             for leaves in entries.read_leaves(file):
                 for leaf in leaves:
+                    if head and self.tree.size >= head.size and b"\0" in leaf:
+                        return  # A hole that a power cut left. Nothing after it was signed, and the next run drops it.
                     self.tree.extend([leaf])
                     if self.tree.size in self._roots:
                         self._roots[self.tree.size] = self.tree.root()

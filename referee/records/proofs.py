@@ -14,7 +14,7 @@ from referee.wording import quote
 
 
 class _SignedTree:
-    """The whole tree that the folder's checkpoint signs, and the entries in it that start with one of `wanted`."""
+    """The whole tree that the folder's checkpoint signs, and the ledger's entries that start with one of `wanted`."""
 
     def __init__(self, folder: Folder, wanted: tuple[bytes, ...] = ()) -> None:
         self.tree = Tree()
@@ -29,13 +29,13 @@ class _SignedTree:
             raise BadProof(f"its ledger: line 1: {error}") from None
 
     def _read(self, folder: Folder, wanted: tuple[bytes, ...]) -> tuple[str, VerifierKey]:
-        tree, first = self.tree, b""
+        tree, first, count = self.tree, b"", 0
         with open_regular(folder.ledger) as file:
             for leaves in entries.read_leaves(file):
                 first = first or leaves[0]
-                del leaves[self.head.size - tree.size :]
-                self.found += [(at, leaf) for at, leaf in enumerate(leaves, tree.size) if leaf.startswith(wanted)]
-                tree.extend(leaves)
+                self.found += [(at, leaf) for at, leaf in enumerate(leaves, count) if leaf.startswith(wanted)]
+                count += len(leaves)
+                tree.extend(leaves[: self.head.size - tree.size])
         return entries.read_opening(first)
 
 
@@ -44,7 +44,7 @@ def prove_game(folder: Folder, game_id: str) -> Receipt:
     start, record = (entries.encode({"type": kind, "id": game_id})[:-1] for kind in ("start", "record"))
     signed = _SignedTree(folder, (start, record))
     for index, leaf in signed.found:
-        if leaf.startswith(record):
+        if leaf.startswith(record) and index < signed.head.size:
             return Receipt(leaf, index, signed.tree.inclusion_proof(index, signed.head.size), signed.head)
     if signed.found:
         raise RefereeError(f"game {game_id} is unfinished, so it has no receipt yet")
