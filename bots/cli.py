@@ -1,5 +1,18 @@
 """`referee new-bot`."""
 
+from pathlib import Path
+from typing import Annotated
 
-def new_bot(language: str, folder: str) -> None:
-    """Write a starter bot into a folder."""
+import typer
+
+
+def new_bot(
+    language: Annotated[str, typer.Argument(metavar="LANGUAGE", help="python, sh, c, javascript, rust or java.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if need be. No file in it is overwritten.")],
+) -> None:
+    """Write a starter bot, and print the commands to build, check and play it."""
+    from bots.scaffold import find_starter, instructions, write_starter
+
+    starter = find_starter(language)
+    write_starter(starter, folder)
+    print(instructions(starter, folder))

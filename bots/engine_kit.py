@@ -47,7 +47,7 @@ class _EngineBot:
         self._clock: tuple[float, float, float] | None = None
 
     def responder(self, name: str) -> Responder:
-        methods = (self.new_game, self.set_random_seed, self.entropy, self._board.play, self.time_left_ms)
+        methods = (self.new_game, self.set_random_seed, self.entropy, self.play, self.time_left_ms)
         handlers = {method.__name__: refusing(method) for method in methods}
         # A `GameError` out of the chooser is a bug, whose author needs the traceback.
         return Responder(name, __version__, handlers | {"genmove": self.genmove})
@@ -63,6 +63,9 @@ class _EngineBot:
 
     def entropy(self, _: list[str]) -> str:
         return os.urandom(16).hex()
+
+    def play(self, arguments: list[str]) -> None:
+        self._board.play(arguments[:2] + [word for word in arguments[2:] if "=" not in word])
 
     def time_left_ms(self, arguments: list[str]) -> None:
         self._clock = read_clock(arguments)
