@@ -4,9 +4,9 @@ Boards are drawn a reel at a time, when they are asked for, so a long game opens
 """
 
 from collections.abc import Iterator
-from typing import Any, Final
+from typing import Final
 
-from referee.games import Game
+from referee.games import Game, GameError
 from referee.games.registry import game_class, start
 from referee.match.terms import Event, Terms
 from referee.view.boards import Board, draw_board, move_words
@@ -33,6 +33,10 @@ def board_after(events: list[Event], number: int) -> Board:
     return draw_board(game, seats, before, moves[-1])
 
 
+def count_reels(moves: int) -> int:
+    return max(1, -(-moves // REEL))
+
+
 def _lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
 
@@ -46,6 +50,8 @@ class Replay:
         self.forfeits: list[Event] = []
         self._game = _new_game(header)
         self._terms = Terms.from_header(header)
+        if not len(self._terms.seats) == len(self._terms.clocks) == self._game.players:
+            raise GameError("the seats do not fit the game")
         self._left = [clock.total for clock in self._terms.clocks]
         self._start_scores = list(self._game.scores())
         self._reel_starts = [self._game.copy()]
@@ -91,24 +97,22 @@ class Replay:
             "designer": game.designer,
             "teams": [game.team(seat) for seat in range(1, game.players + 1)],
             "start_scores": self._start_scores,
-            "steps": self.steps,
-            "forfeits": self.forfeits,
+            "steps": list(self.steps),
+            "forfeits": list(self.forfeits),
             "reel": REEL,
         }
 
-    @property
-    def reels(self) -> int:
-        return len(self._reel_starts)
-
     def last_board(self) -> Board:
-        *_, board = self._boards(self.reels - 1, len(self.steps))
+        *_, board = self._boards(len(self._reel_starts) - 1, len(self.steps))
         return board
 
-    def reel(self, number: int) -> dict[str, Any]:
+    def reel(self, number: int) -> Event | None:
         """The boards from move `number * REEL` to `(number + 1) * REEL`, or to the last.
 
-        Each is a list of places in `parts`. Only reel 0 has the first of them: any other is the last of the reel before.
+        Each is a list of places in `parts`. Only reel 0 has the first: any other leaves that to the reel before.
         """
+        if number >= len(self._reel_starts):
+            return None
         parts: dict[str, int] = {}
         boards, key = [], ""
         for board in self._boards(number, 0):

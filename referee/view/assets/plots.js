@@ -1,0 +1,76 @@
+// The plot of ratings with their intervals, and the plot of a game's scores.
+
+import { svg } from "./dom.js";
+import { signed } from "./words.js";
+
+const DASHES = ["", "7 4", "2 4", "10 3 2 3", "14 5", "5 2"];
+
+/** Round values from `low` to `high`, about `most` of them. */
+function ticks(low, high, most) {
+  const rough = Math.max(1, (high - low) / most);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = [1, 2, 5, 10].map((times) => times * power).find((size) => size >= rough);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => (first + at) * step);
+}
+
+const along = (value, [low, high]) => `${high > low ? 8 + (84 * (value - low)) / (high - low) : 50}%`;
+
+export function intervalAxis(range) {
+  const label = (value) => svg("text", { x: along(value, range), y: 13 }, value ? signed(value) : "0");
+  return svg("svg", { height: 16, role: "img", "aria-label": "95% interval" }, ticks(...range, 4).map(label));
+}
+
+export function intervalPlot({ rating, low, high }, range) {
+  const rule = (value) => svg("line", { class: "grid", x1: along(value, range), x2: along(value, range), y2: "100%" });
+  return svg(
+    "svg",
+    { height: 46, role: "img", "aria-label": `from ${signed(low)} to ${signed(high)}` },
+    ticks(...range, 4).map(rule),
+    svg("line", { class: "bar", x1: along(low, range), x2: along(high, range), y1: "50%", y2: "50%" }),
+    svg("circle", { cx: along(rating, range), cy: "50%", r: 5 }),
+  );
+}
+
+/** `scores` has a list for each position. Returns the plot, and a function that moves its cursor. */
+export function scorePlot(scores, colours, token, width, seek) {
+  const [left, right, top, bottom] = [34, width - 16 - 14 * colours.length, 14, 126];
+  const last = Math.max(1, scores.length - 1);
+  const low = scores.reduce((least, row) => Math.min(least, ...row), 0);
+  const high = scores.reduce((most, row) => Math.max(most, ...row), low + 1);
+  const x = (move) => left + ((right - left) * move) / last;
+  const y = (score) => bottom - ((bottom - top) * (score - low)) / (high - low);
+
+  const level = (score) => [
+    svg("line", { class: "grid", x1: left, x2: right, y1: y(score), y2: y(score) }),
+    svg("text", { class: "end", x: left - 6, y: y(score) + 4 }, score),
+  ];
+  const line = (stroke, seat) => {
+    const turns = scores.map((row, move) => (row[seat] === scores[move - 1]?.[seat] ? "" : `H${x(move)}V${y(row[seat])}`));
+    const d = `M${left} ${y(scores[0][seat])}${turns.join("")}H${x(scores.length - 1)}`;
+    return svg("path", { d, stroke, "stroke-dasharray": DASHES[seat % DASHES.length] || null });
+  };
+  // Seats that end level stand side by side.
+  const ends = [];
+  const end = (score, seat) => {
+    let place = 0;
+    while (ends.some(([at, height]) => at === place && Math.abs(height - y(score)) < 16)) place++;
+    ends.push([place, y(score)]);
+    return svg("svg", { x: right + 3 + 15 * place, y: y(score) - 9, width: 18, height: 18 }, token(seat + 1));
+  };
+  const cursor = svg("line", { class: "cursor", y1: top - 8, y2: bottom + 4 });
+  const point = (event) => {
+    const box = node.getBoundingClientRect();
+    if (event.buttons) seek(Math.round(((((event.clientX - box.left) * width) / box.width - left) / (right - left)) * last));
+  };
+  const node = svg(
+    "svg",
+    { class: "scores", viewBox: `0 0 ${width} 150`, role: "img", "aria-label": "Scores by move", pointerdown: point, pointermove: point },
+    ticks(low, high, 4).map(level),
+    ticks(0, last, 6).map((move) => svg("text", { class: "tick", x: x(move), y: bottom + 19 }, move)),
+    cursor,
+    colours.map(line),
+    scores.at(-1).map(end),
+  );
+  return [node, (move) => ["x1", "x2"].forEach((name) => cursor.setAttribute(name, x(move)))];
+}

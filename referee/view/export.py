@@ -1,0 +1,159 @@
+"""Writing a static site, which is also an output folder that `referee verify` accepts.
+
+The ledger is copied first, as far as its checkpoint signs it, and all else follows from that copy. So a referee that
+goes on writing meanwhile changes nothing.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from os.path import realpath
+from pathlib import Path
+from typing import Final
+
+from referee.errors import RefereeError
+from referee.match.terms import Event
+from referee.records.checkpoint import MAX_PROOF_FILE
+from referee.records.entries import Folder
+from referee.records.record import MAX_RECORD
+from referee.view.files import open_inside, read_inside
+from referee.view.replay import count_reels
+from referee.view.signed import SignedPart
+from referee.view.site import Site, assets, game_name, list_name, pack, title_of
+
+MARKER: Final = ".referee-export"
+_MARK: Final = b"ice-referee export 1\n"
+_BLOCK: Final = 1 << 20
+
+
+class _Target:
+    """The folder that is written. A file is replaced whole, and never through a link."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._made = {root}
+
+    def write(self, name: str, blocks: bytes | Iterable[bytes]) -> None:
+        path = self.root / name
+        self._make(path.parent)
+        scratch = self.root / f"{MARKER}.part"
+        scratch.unlink(missing_ok=True)
+        try:
+            with open(scratch, "xb") as file:
+                file.writelines([blocks] if isinstance(blocks, bytes) else blocks)
+            os.replace(scratch, path)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+    def remove(self, name: str) -> None:
+        self._make((self.root / name).parent)
+        (self.root / name).unlink(missing_ok=True)
+
+    def _make(self, folder: Path) -> None:
+        if folder not in self._made:
+            self._make(folder.parent)
+            if folder.is_symlink():
+                raise RefereeError(f"{folder} is a symbolic link, which an export does not follow: remove it")
+            folder.mkdir(exist_ok=True)
+            self._made.add(folder)
+
+
+def _blocks(folder: Folder, length: int | None) -> Iterator[bytes]:
+    """The ledger, or its first `length` bytes."""
+    with open_inside(folder, folder.ledger) as file:
+        left = os.fstat(file.fileno()).st_size if length is None else length
+        while block := file.read(min(left, _BLOCK)):
+            left -= len(block)
+            yield block
+
+
+def _check_target(source: Folder, root: Path) -> None:
+    """Refuse a folder in which anything could be lost."""
+    place = Path(realpath(root))
+    if Path(realpath(source.root)).is_relative_to(place) or any(
+        place.is_relative_to(realpath(part)) for part in (source.records, source.live)
+    ):
+        raise RefereeError(f"an export to {root} would mix with the output folder {source.root}: choose another")
+    if not os.path.lexists(root):
+        return
+    if not root.is_dir():
+        raise RefereeError(f"{root} is not a folder: choose another for --export")
+    earlier = Folder(root)
+    if not os.path.lexists(root / MARKER):
+        # Hidden files, such as .git, are left alone: an export has none but its marker.
+        if any(not name.startswith(".") for name in os.listdir(root)):
+            raise RefereeError(f"{root} is not empty, and holds no earlier export: choose a new folder for --export")
+    elif read_inside(earlier, root / MARKER, 1000) != _MARK:
+        raise RefereeError(f"{root} holds an export of another format: choose a new folder for --export")
+    elif os.path.lexists(earlier.ledger):
+        with open_inside(source, source.ledger) as file:
+            if any(block != file.read(len(block)) for block in _blocks(earlier, None)):
+                raise RefereeError(f"{root} holds games that {source.root} does not: choose a new folder for --export")
+
+
+def _copy_ledger(source: Folder, target: _Target) -> None:
+    signed = SignedPart(source)
+    signed.refresh()
+    if signed.head:
+        target.write(source.ledger.name, _blocks(source, signed.length))
+        target.write(source.checkpoint.name, signed.head.note.encode())
+        return
+    # What is damaged is copied as it is, so that the site and `referee verify` say so.
+    target.write(source.ledger.name, _blocks(source, None))
+    _copy(source, source.checkpoint, MAX_PROOF_FILE, target)
+
+
+def _copy(source: Folder, path: Path, limit: int, target: _Target) -> None:
+    name = str(path.relative_to(source.root))
+    try:
+        data = read_inside(source, path, limit)
+    except OSError:
+        target.remove(name)
+    else:
+        target.write(name, data)
+
+
+def _write_game(site: Site, game_id: str, target: _Target) -> Event:
+    page = site.games.page(game_id)
+    assert page
+    for reel in range(count_reels(len(page["replay"]["steps"])) if "replay" in page else 0):
+        target.write(name := game_name(game_id, reel), pack(name, site.games.reel(game_id, reel)))
+    target.write(name := game_name(game_id), pack(name, page))
+    return page
+
+
+def export_site(source: Folder, root: Path, progress: Callable[[int, int], None]) -> tuple[int, list[str]]:
+    """Returns the number of finished games, and what is damaged."""
+    if not os.path.isfile(source.ledger):
+        raise RefereeError(f"{source.root} has no ledger yet, so there is nothing to export")
+    try:
+        _check_target(source, root)
+        root.mkdir(parents=True, exist_ok=True)
+        return _export(source, _Target(root), progress)
+    except OSError as error:
+        raise RefereeError(f"cannot export to {root}: {error.strerror}: {error.filename or root}") from None
+
+
+def _export(source: Folder, target: _Target, progress: Callable[[int, int], None]) -> tuple[int, list[str]]:
+    target.write(MARKER, _MARK)
+    _copy_ledger(source, target)
+    site = Site(Folder(target.root), title_of(source), live=False)
+    catalogue = site.catalogue
+    catalogue.refresh()
+    problems, done = list(catalogue.problems), 0
+    for number in range(site.pages):
+        rows = catalogue.page(number)
+        for row in rows:
+            _copy(source, source.record(row["id"]), MAX_RECORD, target)
+            damage = _write_game(site, row["id"], target).get("damage")
+            row["verified"] = damage is None
+            if damage:
+                problems.append(f"game {row['id']} is shown as damaged: {damage}")
+            progress(done := done + 1, catalogue.count)
+        target.write(name := list_name(number), pack(name, rows))
+    for game_id in catalogue.open_games:
+        _write_game(site, game_id, target)
+    for name in site.overview_names():
+        target.write(name, site.read(name) or b"")
+    for name, data in assets().items():
+        target.write(name, data)
+    return catalogue.count, problems

@@ -1,0 +1,135 @@
+"""Serving a site. It answers GET and HEAD alone, and never writes to the folder."""
+
+import asyncio
+import os
+import re
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+from logging import CRITICAL, getLogger
+from pathlib import Path
+from typing import Final
+
+import structlog
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from referee.errors import RefereeError
+from referee.records.entries import Folder
+from referee.records.schema import GAME_ID
+from referee.view.files import open_inside
+from referee.view.site import Site, assets, title_of
+from referee.wording import quote
+
+_REFRESH: Final = 0.25
+_TYPES: Final = {
+    ".html": "text/html; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
+    ".json": "application/json",
+    ".gz": "application/gzip",
+}
+_HEADERS: Final = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+_RECORD: Final = re.compile(rf"records/({GAME_ID.pattern})\.rec")
+
+
+class Viewer:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self.site = self._new_site()
+
+    def refresh(self) -> None:
+        site = self._new_site() if self.site.catalogue.is_replaced() else self.site
+        site.catalogue.refresh()
+        self.site = site
+
+    async def answer(self, request: web.Request) -> web.StreamResponse:
+        name = request.match_info["name"] or "index.html"
+        if path := self._stored(name):
+            return await self._download(request, path)
+        body = assets().get(name) or await asyncio.to_thread(self.site.read, name)
+        if body is None:
+            raise web.HTTPNotFound(headers=_HEADERS)
+        tag = sha256(body).hexdigest()[:24]
+        headers = _HEADERS | {"ETag": f'"{tag}"'}
+        if any(known.value == tag for known in request.if_none_match or ()):
+            return web.Response(status=304, headers=headers)
+        return web.Response(body=body, headers=headers | {"Content-Type": _TYPES[Path(name).suffix]})
+
+    def _new_site(self) -> Site:
+        return Site(self._folder, title_of(self._folder), live=True)
+
+    def _stored(self, name: str) -> Path | None:
+        """The file of the folder that may be had under this name."""
+        folder = self._folder
+        if (record := _RECORD.fullmatch(name)) and record[1] in self.site.catalogue.numbers:
+            return folder.record(record[1])
+        return {path.name: path for path in (folder.checkpoint, folder.ledger)}.get(name)
+
+    async def _download(self, request: web.Request, path: Path) -> web.StreamResponse:
+        try:
+            file = open_inside(self._folder, path)
+        except OSError:
+            raise web.HTTPNotFound(headers=_HEADERS) from None
+        response = web.StreamResponse(headers=_HEADERS | {"Content-Type": "application/octet-stream"})
+        with file, suppress(ConnectionError):
+            response.content_length = left = os.fstat(file.fileno()).st_size
+            await response.prepare(request)
+            while request.method == "GET" and (block := await asyncio.to_thread(file.read, min(left, 1 << 18))):
+                await response.write(block)
+                left -= len(block)
+        return response
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
+        return socket.create_server(address, family=family)
+    except (OSError, ValueError) as error:
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number) if number > 0 else "there is no such address"
+        raise RefereeError(f"cannot listen on {quote(host)}, port {port} ({cause}): change --host or --port") from None
+
+
+def serve(folder: Folder, host: str, port: int, read: Callable[[Site], None], announce: Callable[[str], None]) -> None:
+    """Serve until SIGINT or SIGTERM. `read` makes the first reading of the ledger, and `announce` gets the address."""
+    with _listen(host, port) as listener:
+        viewer = Viewer(folder)
+        read(viewer.site)
+        # What a stranger sends is answered with an error status, and is nothing for the organiser's terminal.
+        getLogger("aiohttp").setLevel(CRITICAL)
+        asyncio.run(_run(viewer, listener, announce))
+
+
+async def _run(viewer: Viewer, listener: socket.socket, announce: Callable[[str], None]) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    app = web.Application(middlewares=[_report_faults])
+    app.router.add_get("/{name:.*}", viewer.answer)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
+    await runner.setup()
+    try:
+        await web.SockSite(runner, listener).start()
+        host, port = listener.getsockname()[:2]
+        announce(f"http://{f'[{host}]' if ':' in host else host}:{port}/")
+        while not stop.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), _REFRESH)
+            await asyncio.to_thread(viewer.refresh)
+    finally:
+        await runner.cleanup()
+
+
+@web.middleware
+async def _report_faults(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except web.HTTPException:
+        raise
+    except Exception as error:
+        structlog.get_logger().error("a request failed", path=request.path, error=repr(error))
+        raise web.HTTPInternalServerError from error
