@@ -11,6 +11,11 @@ MAX_LISTED = 256
 
 USAGE = "join NAME [TOKEN] [games=A,B] [against=NAME,...] [count=N] [resume=SESSION]"
 
+# How the daemon's messages start, where a client can do something about them.
+UNKNOWN_SESSION = "unknown session"
+TOO_MANY = "too many connections"
+SESSION_ENDED = "session ended"
+
 
 class JoinError(Exception):
     """A bot cannot join: its request is malformed or refused, or there is no referee."""
@@ -41,7 +46,7 @@ class Join:
         if self.count is not None and not 1 <= self.count <= MAX_COUNT:
             raise JoinError(f"count must be a number from 1 to {MAX_COUNT:,}")
 
-    def resuming(self, session: str) -> Self:
+    def resuming(self, session: str | None) -> Self:
         return replace(self, resume=session)
 
     def command(self) -> str:

@@ -1,19 +1,22 @@
 """The ZeroMQ transport, at a bot's end: join a referee, answer it, and go on after a lost connection."""
 
+import re
 import sys
 import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from types import TracebackType
-from typing import Self
+from typing import Any
 
 import zmq
 
-from protocol.framing import MAX_MESSAGE, CommandReader, ProtocolError, Reply, ReplyReader
-from protocol.joining import Join, JoinError
+from protocol.framing import MAX_MESSAGE, Command, CommandReader, ProtocolError, Reply, ReplyReader
+from protocol.joining import SESSION_ENDED, TOO_MANY, UNKNOWN_SESSION, Join, JoinError
 from protocol.responder import Responder
 
 SILENCE = 30.0
 """A daemon says something every 10 seconds, so after this many the connection is taken for lost."""
+_ENDED = re.compile(rb"^[0-9]+ quit # (%s.*)" % SESSION_ENDED.encode(), re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,6 @@ class Dealer:
         self._socket.maxmsgsize = 64 * MAX_MESSAGE
         self._socket.ipv6 = "[" in endpoint
         self._monitor = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
-        self._poller = zmq.Poller()
-        self._poller.register(self._socket, zmq.POLLIN)
-        self._poller.register(self._monitor, zmq.POLLIN)
         try:
             if curve:
                 curve.apply(self._socket)
@@ -58,12 +58,6 @@ class Dealer:
             self.close()
             cause = error if isinstance(error, JoinError) else "an endpoint looks like tcp://HOST:PORT"
             raise JoinError(f"cannot connect to {endpoint!r}: {cause}") from None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        self.close(flush=kind is None)
 
     def close(self, *, flush: bool = False) -> None:
         self._socket.disable_monitor()
@@ -76,14 +70,16 @@ class Dealer:
         except zmq.Again:
             raise Lost("the referee takes no more messages") from None
 
-    def receive(self, timeout: float | None) -> bytes:
-        ready = self._poller.poll(None if timeout is None else int(timeout * 1000))
+    def receive(self, timeout: float | None, others: Sequence[tuple[int, int]] = ()) -> bytes:
+        """The next frame; an empty one if one of `others` is ready first."""
+        sources: list[tuple[Any, int]] = [(self._socket, zmq.POLLIN), (self._monitor, zmq.POLLIN), *others]
+        ready = [source for source, _ in zmq.zmq_poll(sources, -1 if timeout is None else int(timeout * 1000))]
         if not ready:
             raise Lost(f"no answer in {timeout:g} s")
         # The referee's last words may be a moment behind the news that it has gone.
-        if ready[0][0] is not self._socket and not self._socket.poll(20):
+        if ready[0] is self._monitor and not self._socket.poll(20):
             raise Lost("the connection was closed")
-        return self._socket.recv()
+        return b"" if isinstance(ready[0], int) else self._socket.recv()
 
     def ask(self, command: str, timeout: float) -> Reply:
         """Send one command, and wait for its reply."""
@@ -94,36 +90,83 @@ class Dealer:
         return replies[0]
 
 
+class Membership:
+    """A bot's place at a referee. It joins when it is first read from, and raises `JoinError` if it cannot get in.
+
+    With `retry_for`, a lost connection is resumed, unless the referee stays away for that many seconds. Without it, as
+    for a launched bot, the end of the connection is the end of input.
+    """
+
+    def __init__(self, endpoint: str, join: Join, curve: Curve | None, retry_for: float | None) -> None:
+        self.joins = 0
+        """A command is answered only if this has not changed since it came."""
+        self.expulsions = 0
+        self._endpoint, self._join, self._curve, self._retry_for = endpoint, join, curve, retry_for
+        self._dealer: Dealer | None = None
+        self._reader = CommandReader()
+
+    def close(self) -> None:
+        if self._dealer:
+            self._dealer.close(flush=True)
+            self._dealer = None
+
+    def send(self, replies: bytes) -> None:
+        if self._dealer:
+            with suppress(Lost):  # The silence that follows is noticed by `receive`.
+                self._dealer.send(replies)
+
+    def receive(self, others: Sequence[tuple[int, int]] = ()) -> list[Command] | None:
+        """The next commands, or None at the end of input. There are none if one of `others`, each a descriptor with
+        its poll events, is ready first, or if the connection was lost."""
+        dealer = self._dealer = self._dealer or self._connect()
+        try:
+            frame = dealer.receive(SILENCE if self._retry_for else None, others)
+            if self._retry_for and (ended := _ENDED.search(frame)):
+                self.expulsions += 1
+                raise Lost(_escaped(ended[1].decode(errors="replace")))
+        except Lost as lost:
+            dealer.close()
+            self._dealer = None
+            if not self._retry_for:
+                return None
+            print(f"{self._endpoint}: {lost}; joining again", file=sys.stderr)
+            return []
+        return self._reader.feed_frame(frame)
+
+    def _connect(self) -> Dealer:
+        patience = (self._retry_for or 0) if self.joins else min(self._retry_for or 0, 9)
+        give_up = time.monotonic() + patience
+        while True:
+            dealer = Dealer(self._endpoint, self._curve)
+            try:
+                reply = dealer.ask(self._join.command(), 5.0 if self._retry_for else SILENCE)
+                if reply.ok:
+                    self._join, self.joins = self._join.resuming(reply.text.strip()), self.joins + 1
+                    return dealer
+                if not (self.joins and reply.text.startswith((UNKNOWN_SESSION, TOO_MANY))):
+                    raise JoinError(f"the referee refused: {_escaped(reply.text)}")
+                if reply.text.startswith(UNKNOWN_SESSION):  # Another referee has taken over the address.
+                    self._join = self._join.resuming(None)
+                raise Lost(_escaped(reply.text))
+            except (Lost, ProtocolError, JoinError) as error:
+                dealer.close()
+                if isinstance(error, JoinError):
+                    raise
+                if isinstance(error, ProtocolError) or time.monotonic() >= give_up:
+                    advice = "check that a referee listens there, and its CURVE key if it has one"
+                    raise JoinError(f"cannot join {self._endpoint} ({error}): {advice}") from None
+            time.sleep(0.25)
+
+
+def _escaped(text: str) -> str:
+    return text.encode("unicode_escape").decode()[:400]
+
+
 def serve_zeromq(
     responder: Responder, endpoint: str, join: Join, *, curve: Curve | None = None, retry_for: float | None = None
 ) -> None:
-    """Join the referee at `endpoint`, and answer until it says `quit`.
-
-    With `retry_for`, a lost connection is resumed, unless the referee stays away for that many seconds. Without it, as
-    for a launched bot, the end of the connection is the end of input. Raises `JoinError` if it cannot get in.
-    """
-    reader, heard = CommandReader(), time.monotonic()
-    while not responder.finished:
-        joined = False
-        try:
-            with Dealer(endpoint, curve) as dealer:
-                reply = dealer.ask(join.command(), 5.0 if retry_for else SILENCE)
-                if not reply.ok:
-                    raise JoinError(f"the referee refused: {reply.text.encode('unicode_escape').decode()[:300]}")
-                join, joined = join.resuming(reply.text.strip()), True
-                while not responder.finished:
-                    commands = reader.feed_frame(dealer.receive(SILENCE if retry_for else None))
-                    if replies := responder.answer_all(commands):
-                        dealer.send(replies)
-        except ProtocolError as error:
-            raise JoinError(f"cannot join {endpoint}: {error}") from None
-        except Lost as lost:
-            if joined and retry_for is None:
-                return
-            if joined:
-                heard = time.monotonic()
-                print(f"lost {endpoint} ({lost}); trying to resume", file=sys.stderr)
-            elif time.monotonic() - heard >= ((retry_for or 0) if join.resume else min(retry_for or 0, 9)):
-                causes = "check that a referee listens there, and the CURVE keys if it wants them"
-                raise JoinError(f"cannot join {endpoint} ({lost}): {causes}") from None
-            time.sleep(0.2)
+    """Join the referee at `endpoint` as `Membership` does, and answer until it says `quit`."""
+    with closing(Membership(endpoint, join, curve, retry_for)) as membership:
+        while not responder.finished and (commands := membership.receive()) is not None:
+            if replies := responder.answer_all(commands):
+                membership.send(replies)

@@ -1,7 +1,7 @@
 """The rules commands: a scratch board that a client plays on and asks about. No I/O."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from protocol.responder import CommandError, Handler, Responder
 from referee import __version__
@@ -45,6 +45,22 @@ def read_seat(word: str, game: Game) -> int:
         if word.lower() == seat_name(seat):
             return seat
     raise CommandError(f"syntax error: {quote(word)} is no seat: write 1 to {game.players}, or chance")
+
+
+def read_depth(arguments: list[str]) -> int:
+    (depth,) = _expect(arguments, "perft DEPTH")
+    if depth not in map(str, range(MAX_PERFT_DEPTH + 1)):
+        raise CommandError(f"syntax error: DEPTH must be from 0 to {MAX_PERFT_DEPTH}, not {quote(depth)}")
+    return int(depth)
+
+
+def perft_steps(game: Game, depth: int) -> Iterator[int]:
+    """One number for each position on the way. They add up to the perft count, and the caller may stop at any."""
+    yield 0 if depth > 1 else len(game.legal_moves()) if depth else 1
+    for move in game.legal_moves() if depth > 1 else ():
+        child = game.copy()
+        child.play(move)
+        yield from perft_steps(child, depth - 1)
 
 
 class ScratchBoard:
@@ -112,7 +128,4 @@ class ScratchBoard:
         self._game = self._history.pop()
 
     def perft(self, arguments: list[str]) -> str:
-        (depth,) = _expect(arguments, "perft DEPTH")
-        if depth not in map(str, range(MAX_PERFT_DEPTH + 1)):
-            raise CommandError(f"syntax error: DEPTH must be from 0 to {MAX_PERFT_DEPTH}, not {quote(depth)}")
-        return str(self.game.perft(int(depth)))
+        return str(sum(perft_steps(self.game, read_depth(arguments))))

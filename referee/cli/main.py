@@ -11,7 +11,22 @@ from referee import __version__
 from referee.errors import RefereeError
 from referee.wording import printable, shorten, unknown
 
-_COMMANDS = ("match", "tournament", "standings", "verify", "prove", "show", "view", "games", "rules", "key")
+_COMMANDS = (
+    "match",
+    "tournament",
+    "serve",
+    "connect",
+    "watch",
+    "entrants",
+    "standings",
+    "verify",
+    "prove",
+    "show",
+    "view",
+    "games",
+    "rules",
+    "key",
+)
 
 
 def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections import Counter
 from pathlib import Path
 from typing import Final
 
@@ -14,6 +15,7 @@ from referee.wording import printable, shorten
 MAX_LOG: Final = 1 << 20
 MAX_REPORTS: Final = 1000
 """These two hold for one bot in one run."""
+MAX_ALL_REPORTS: Final = 100_000
 _TAIL: Final = 4096
 
 logger = structlog.get_logger()
@@ -31,7 +33,8 @@ class LogFolder:
         self.used = False
         self._stems: dict[str, str] = {}
         self._room: dict[str, int] = {}
-        self._reports: dict[str, int] = {}
+        self._reports: Counter[str] = Counter()
+        self._all_reports = 0
         self._warned = False
 
     def append(self, bot: str, data: bytes) -> None:
@@ -44,8 +47,11 @@ class LogFolder:
 
     def report(self, bot: str, game_id: str, text: str) -> Path | None:
         """Where the report was put, if it could be."""
-        self._reports[bot] = self._reports.get(bot, 0) + 1
-        return self._write(f"{self._stem(bot)}.{game_id}.txt", text) if self._reports[bot] <= MAX_REPORTS else None
+        if self._reports[bot] >= MAX_REPORTS or self._all_reports >= MAX_ALL_REPORTS:
+            return None
+        self._reports[bot] += 1
+        self._all_reports += 1
+        return self._write(f"{self._stem(bot)}.{game_id}.txt", text)
 
     def _stem(self, bot: str) -> str:
         # The number keeps names apart that differ only in what a file name cannot hold.

@@ -8,6 +8,8 @@ from referee.host.loop import Loop
 
 MAX_BACKLOG: Final = 4 << 20
 """The most bytes that wait for a peer who does not read."""
+LAST_WORDS: Final = 0.5
+"""Seconds that a connection stays open after we have done with it, so that a refusal can arrive."""
 
 
 class Link(Protocol):
@@ -34,18 +36,27 @@ class Stream:
     def __init__(self, loop: Loop, source: int, sink: int | None = None) -> None:
         self.on_data: Callable[[bytes], None] = ignore
         self.on_lost: Callable[[str], None] = ignore
+        self.on_end: Callable[[], bool] = lambda: False
+        """Called at the end of input. True keeps the link open for sending."""
         self.closed = False
+        self._reading = True
         self._loop, self._source, self._sink = loop, source, sink
         self._backlog = bytearray()
-        self._reading = True
         for descriptor in {source, source if sink is None else sink}:
             os.set_blocking(descriptor, False)
         loop.watch(source, self.read)
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether some of what was sent still waits for the peer."""
+        return bool(self._backlog)
+
     def read(self) -> None:
         if self._backlog:
             self._flush()
-        if self.closed:
+        elif not self._reading:
+            self._lose("it closed its connection")
+        if self.closed or not self._reading:
             return
         try:
             data = os.read(self._source, 1 << 16)
@@ -55,6 +66,9 @@ class Stream:
             data = b""
         if data:
             self.on_data(data)
+        elif self.on_end():
+            self._reading = False
+            self._watch()
         else:
             self._lose("it closed its output")
 
@@ -68,12 +82,6 @@ class Stream:
             self._watch()
             if len(self._backlog) > MAX_BACKLOG:
                 self._loop.soon(lambda: self._lose("it does not read what it is sent"))
-
-    def pause(self, paused: bool) -> None:
-        """Stop reading, so that the peer's own system holds it back; or read again."""
-        self._reading = not paused
-        if not self.closed:
-            self._watch()
 
     def end_output(self) -> None:
         """Give a child the end of its input."""
@@ -111,6 +119,8 @@ class Stream:
             self._watch()
 
     def _watch(self) -> None:
+        if self.closed:
+            return
         shared, waiting = self._sink == self._source, bool(self._backlog)
         self._loop.watch(self._source, self.read, read=self._reading, write=shared and waiting)
         if self._sink is not None and not shared:

@@ -77,6 +77,9 @@ class Session:
             self._deadline = NEVER if allowance is None else self._asked_at + allowance / 1e6
             self._loop.tick_by(self._deadline)
 
+    def spent(self) -> int:
+        return int((self._loop.now() - self._asked_at) * 1e6) if self.thinking else 0
+
     def expel(self) -> None:
         if not self.ended:
             self.ended = True

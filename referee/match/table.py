@@ -47,6 +47,9 @@ class Player(Protocol):
     def ask(self, commands: list[str], allowance: int | None) -> None:
         """Send commands as `tell` does, and start the decision's clock unless it is running."""
 
+    def spent(self) -> int:
+        """The microseconds that the running decision has taken so far."""
+
     def expel(self) -> None:
         """End the process or session: nothing more from it counts."""
 
@@ -81,6 +84,8 @@ class _Seat:
         self.number = number
         self.player = player
         self.stage = _Stage.ABSENT
+        self.excused = False
+        """Whether it is away through the referee's fault, so that its clock must wait for it."""
         self.entropy: str | None = None
         self.seen = 0
         """How many of the contest's events it has been told of."""
@@ -99,6 +104,10 @@ class Table:
 
     def has_accepted(self, seat: int) -> bool:
         return self._seats[seat - 1].stage not in (_Stage.ABSENT, _Stage.INVITED)
+
+    def is_awaited(self, seat: int) -> bool:
+        """Whether the game needs this seat, and it has not come back since `restart`."""
+        return self._seats[seat - 1].excused and self.contest.can_forfeit(seat)
 
     def unseat(self, seat: int, player: Player) -> None:
         """The seat's bot knows nothing of the game any more. `player` takes over when it is `ready`."""
@@ -145,7 +154,9 @@ class Table:
         place.player.expel()
 
     def restart(self) -> None:
-        """Go on with a contest that had begun before this table was laid."""
+        """Go on with a contest that had begun before this table was laid. No clock runs until its seat is back."""
+        for place in self._seats:
+            place.excused = True
         self._go_on()
 
     def close(self, receipt: str | None) -> None:
@@ -168,7 +179,7 @@ class Table:
     def _take_acceptance(self, place: _Seat) -> None:
         place.stage = _Stage.ACCEPTED
         if self.contest.begun:
-            place.stage = _Stage.PLAYING
+            place.stage, place.excused = _Stage.PLAYING, False
             commands = self._briefing(place)
             if place is self._asked:
                 self._ask(place, commands)
@@ -265,11 +276,13 @@ class Table:
                 commands.append(f"set_legal_moves {' '.join(contest.game.legal_moves())}")
             if "time_left_ms" in known and allowance is not None:
                 left, increment = contest.left[seat - 1], contest.terms.clocks[seat - 1].increment
-                total = allowance if left is None else left
-                times = f"{total // 1000} increment={increment // 1000} move={allowance // 1000}"
+                spent = min(place.player.spent(), allowance)
+                total = (allowance if left is None else left) - spent
+                times = f"{total // 1000} increment={increment // 1000} move={(allowance - spent) // 1000}"
                 commands.append(f"time_left_ms {seat} {times}")
             commands.append(f"genmove {seat}")
-        place.player.ask(commands, allowance)
+        if not place.excused:
+            place.player.ask(commands, allowance)
 
     def _news(self, place: _Seat) -> list[str]:
         """The moves and forfeits that the seat has not been told of."""

@@ -1,0 +1,62 @@
+import re
+import shlex
+import signal
+import sys
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from referee.errors import RefereeError
+
+ServerKey = Annotated[
+    str | None, typer.Option(metavar="KEY", envvar="REFEREE_SERVER_KEY", help="The daemon's CURVE key, if it has one.")
+]
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(",") if name.strip())
+
+
+def connect(
+    endpoint: Annotated[str, typer.Argument(metavar="ENDPOINT", help="Such as tcp://127.0.0.1:7400.")],
+    command: Annotated[
+        list[str], typer.Argument(metavar="-- COMMAND...", help="A bot that speaks on stdin and stdout.")
+    ],
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", envvar="REFEREE_NAME", help="Its name.")] = None,
+    token: Annotated[
+        str | None,
+        typer.Option("--token", metavar="TOKEN", envvar="REFEREE_TOKEN", help="Better set as REFEREE_TOKEN."),
+    ] = None,
+    games: Annotated[str, typer.Option(metavar="A,B", help="Play only these games.")] = "",
+    against: Annotated[str, typer.Option(metavar="NAME,...", help="Play only these bots.")] = "",
+    count: Annotated[int | None, typer.Option(metavar="N", help="Leave after this many games.")] = None,
+    server_key: ServerKey = None,
+    secret_key: Annotated[
+        str | None, typer.Option(metavar="KEY", envvar="REFEREE_SECRET_KEY", help="Better set as REFEREE_SECRET_KEY.")
+    ] = None,
+) -> None:
+    """Take a stdin/stdout bot to a daemon, and resume after a lost connection."""
+    from protocol.joining import Join, JoinError
+    from protocol.zeromq import Curve, Membership
+    from referee.daemon.relay import relay
+    from referee.host.entrants import ENDPOINT, read_entrants
+
+    (entrant,) = read_entrants([shlex.join(command)])
+    if not entrant.argv:
+        raise RefereeError("a human can play only in `referee match`")
+    # A built-in bot that is given no endpoint speaks on stdin and stdout.
+    argv = [word for word in entrant.argv if word != ENDPOINT]
+    if secret_key and not server_key:
+        raise RefereeError("a secret key needs the daemon's key too: give --server-key")
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+    try:
+        name = name or re.sub(r"[^A-Za-z0-9_.-]", "_", entrant.name)[:64]
+        join = Join(name, token or None, _names(games.lower()), _names(against), count)
+        curve = Curve(server_key, secret_key) if server_key else None
+        with closing(Membership(endpoint, join, curve, retry_for=float("inf"))) as membership:
+            relay(membership, argv)
+    except JoinError as error:
+        raise RefereeError(str(error)) from None

@@ -1,0 +1,90 @@
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from referee.cli.common import DEFAULT_OUT, KeyFile, LogDir, LogJson, keep_outside, open_folders, warn_of_broken_plugins
+from referee.errors import RefereeError
+from referee.wording import printable
+
+if TYPE_CHECKING:
+    from referee.daemon.server import Addresses, Daemon
+
+
+def _checked(flag: str, value: str | None, check: Callable[[str], str]) -> str | None:
+    try:
+        return None if value is None else check(value)
+    except ValueError as error:
+        raise RefereeError(f"{flag} {error}") from None
+
+
+def serve(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE.toml]", help="Settings. Flags override them.")] = None,
+    bind: Annotated[
+        str | None, typer.Option(metavar="ENDPOINT", help="Where ZeroMQ clients connect: tcp://127.0.0.1:7400.")
+    ] = None,
+    tcp: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Where plain TCP clients connect. It is not encrypted.")
+    ] = None,
+    games: Annotated[
+        list[str] | None, typer.Option("--game", metavar="GAME", help="A game to offer, such as 'NAME players=3'.")
+    ] = None,
+    bots: Annotated[
+        list[str] | None, typer.Option("--bot", metavar="NAME", help="A built-in bot to play visitors.")
+    ] = None,
+    entrants: Annotated[Path | None, typer.Option(metavar="F", help="Let only this file's entrants join.")] = None,
+    metrics: Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Serve Prometheus metrics there.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder that records are added to.")] = None,
+    key_file: KeyFile = None,
+    log_dir: LogDir = None,
+    log_json: LogJson = False,
+) -> None:
+    """Run a daemon that remote bots join, and spectators watch."""
+    from referee.cli.logs import configure_logs
+    from referee.configuration import load_config
+    from referee.daemon.server import Daemon
+    from referee.daemon.settings import GameSettings, Settings, check_address, check_endpoint
+
+    configure_logs(as_json=log_json, verbose=False)
+    settings = load_config(file, Settings).relative_to(file.parent) if file else Settings()
+    flags = {
+        "bind": _checked("--bind", bind, check_endpoint),
+        "tcp": _checked("--tcp", tcp, check_address),
+        "metrics": _checked("--metrics", metrics, check_address),
+        "games": [GameSettings(game=game) for game in games or []],
+        "bots": bots,
+        "entrants": entrants,
+        "out": out,
+        "key_file": key_file,
+        "log_dir": log_dir,
+    }
+    settings = settings.model_copy(update={key: value for key, value in flags.items() if value})
+    if not log_json:
+        warn_of_broken_plugins()
+    daemon, folder = Daemon(settings), settings.out or DEFAULT_OUT
+    if settings.entrants:
+        keep_outside(folder, settings.entrants, "the entrants file", "--entrants")
+    archive, logs = open_folders(folder, settings.key_file, settings.log_dir)
+    facts = {"records": str(folder), "verifier key": str(archive.key.verifier)}
+    daemon.run(archive, logs, lambda addresses: _print_how_to_join(daemon, addresses, facts, bool(settings.entrants)))
+
+
+def _print_how_to_join(daemon: "Daemon", at: "Addresses", facts: dict[str, str], closed: bool) -> None:
+    endpoint = at.bind.replace("0.0.0.0", "HOST").replace("[::]", "HOST")
+    client = shlex.join([endpoint, *([f"--server-key={at.server_key}"] if at.server_key else [])])
+    token = " TOKEN" if closed else ""
+    lines = {
+        "ZeroMQ": at.bind,
+        "server key": at.server_key,
+        "plain TCP": at.tcp and f"{at.tcp} (not encrypted; send: join NAME{token})",
+        "feed": at.feed,
+        "metrics": at.metrics,
+        "games": ", ".join(f"{offer.game.name} for {offer.game.players} ({offer.clock})" for offer in daemon.offers),
+        "built-in bots": ", ".join(entrant.name for entrant in daemon.house) or "none (add one with --bot greedy)",
+        **facts,
+        "to watch": f"referee watch {client}",
+        "to join": f"{'REFEREE_TOKEN=TOKEN ' if closed else ''}referee connect {client} --name NAME -- COMMAND...",
+    }
+    print("\n".join(printable(f"{label + ':':15}{text}") for label, text in lines.items() if text), flush=True)

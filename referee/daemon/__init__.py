@@ -1,0 +1,1 @@
+"""`referee serve`: remote bots, the lobby that seats them, and the feed for spectators."""

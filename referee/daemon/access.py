@@ -1,0 +1,141 @@
+"""Who may join: the entrants file, and the sessions that the daemon hands out."""
+
+import fcntl
+import hashlib
+import hmac
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Final, NamedTuple
+
+import structlog
+
+from protocol.joining import WORD, Join, JoinError
+from referee.errors import RefereeError
+from referee.records.files import decode_text, read_limited, replace_file, sync_folder
+from referee.records.keys import SigningKey
+
+ENTRANTS_FORMAT: Final = 1
+MAX_ENTRANTS_FILE: Final = 16 << 20
+CURVE_KEY: Final = re.compile(r"[0-9A-Za-z.\-:+=^!/*?&<>()\[\]{}@%$#]{40}")
+
+logger = structlog.get_logger()
+
+
+class Credential(NamedTuple):
+    """Nothing here is secret: it is a token's SHA-256, or a CURVE public key."""
+
+    kind: str
+    value: str
+
+
+def token_credential(token: str) -> Credential:
+    return Credential("token", hashlib.sha256(token.encode()).hexdigest())
+
+
+def read_entrants(path: Path) -> dict[str, Credential]:
+    try:
+        data = json.loads(decode_text(read_limited(path, MAX_ENTRANTS_FILE)))
+        if data["format"] != ENTRANTS_FORMAT:
+            raise RefereeError(f"{path} is of a later format, which this version cannot read: upgrade ice-referee")
+        entrants = {name: Credential(**fields) for name, fields in data["entrants"].items()}
+        forms = {"token": re.compile(r"[0-9a-f]{64}"), "curve": CURVE_KEY}
+        if all(WORD.fullmatch(name) and forms[kind].fullmatch(value) for name, (kind, value) in entrants.items()):
+            return entrants
+    except OSError as error:
+        advice = "; `referee entrants add NAME` makes it" if isinstance(error, FileNotFoundError) else ""
+        raise RefereeError(f"cannot read the entrants file {path}: {error.strerror}{advice}") from None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        pass
+    raise RefereeError(f"{path} is not an entrants file, as `referee entrants` writes them")
+
+
+@contextmanager
+def editing_entrants(path: Path) -> Iterator[dict[str, Credential]]:
+    """The entrants, to be changed. The file is replaced all at once, and by one editor at a time."""
+    try:
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            existed = os.path.lexists(path)
+            entrants = read_entrants(path) if existed else {}
+            yield entrants
+            data = {"format": ENTRANTS_FORMAT, "entrants": {name: c._asdict() for name, c in sorted(entrants.items())}}
+            mode = path.stat().st_mode & 0o777 if existed else 0o644
+            replace_file(path, f"{json.dumps(data, indent=2)}\n".encode(), path.with_name(f".{path.name}.part"), mode)
+            sync_folder(path.parent)
+        finally:
+            os.close(folder)
+    except OSError as error:
+        raise RefereeError(f"cannot write the entrants file {path}: {error.strerror}") from None
+
+
+class Doorman:
+    """Checks credentials against the entrants file as it is now. With no file, everyone gets in."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._stamp = self._look()
+        self._entrants = read_entrants(path) if path else {}
+        self._broken = False
+
+    @property
+    def checks(self) -> bool:
+        return self._path is not None
+
+    def admit(self, join: Join, curve_key: str | None) -> Credential | None:
+        """The credential by which this bot gets in."""
+        if self._path is None:
+            return None
+        self.refresh()
+        if self._broken:
+            raise JoinError("the list of entrants cannot be read just now: tell the organiser")
+        known = self._entrants.get(join.name)
+        if known not in (token_credential(join.token or ""), Credential("curve", curve_key or "")):
+            raise JoinError("not admitted: the name, token or key is wrong, or has been revoked")
+        return known
+
+    def still_admits(self, name: str, credential: Credential | None) -> bool:
+        return credential is None or self._entrants.get(name) == credential
+
+    def refresh(self) -> None:
+        """A file that has turned unreadable lets nobody new in, and throws nobody out."""
+        if self._path and (stamp := self._look()) != self._stamp:
+            self._stamp = stamp
+            try:
+                self._entrants, self._broken = read_entrants(self._path), False
+                logger.info("read the entrants again", entrants=len(self._entrants))
+            except RefereeError as error:
+                self._broken = True
+                logger.error("nobody can join", cause=str(error))
+
+    def _look(self) -> object:
+        try:
+            status = self._path.stat() if self._path else None
+        except OSError:
+            return None
+        return status and (status.st_ino, status.st_ctime_ns, status.st_size)
+
+
+class Sessions:
+    """A session proves itself by a MAC, so it outlives a restart though it is stored nowhere."""
+
+    def __init__(self, key: SigningKey) -> None:
+        self._secret = key.derive("sessions")
+
+    def issue(self, name: str) -> str:
+        return self._complete(name, os.urandom(12).hex())
+
+    def is_genuine(self, name: str, session: str) -> bool:
+        return hmac.compare_digest(session, self._complete(name, session[:24]))
+
+    def _complete(self, name: str, nonce: str) -> str:
+        return nonce + hmac.digest(self._secret, f"{name} {nonce}".encode(), "sha256")[:16].hex()
+
+
+def session_mark(session: str) -> str:
+    """What a game's header keeps of a session: enough to know it again, and nothing to resume with."""
+    return hashlib.sha256(f"session {session}".encode()).hexdigest()[:20]

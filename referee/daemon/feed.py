@@ -1,0 +1,50 @@
+"""The spectators' feed: numbered JSON events on a PUB socket, which drops what a slow reader cannot take."""
+
+import json
+import os
+from collections.abc import Iterable
+from typing import Final
+
+import zmq
+
+from referee.host.connections import Connections
+from referee.host.router import Sockets
+from referee.match.terms import Event
+
+HEARTBEAT: Final = 2.0
+
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Feed:
+    def __init__(self, sockets: Sockets, endpoint: str, spectators: int, curve_secret: str | None) -> None:
+        self._loop = sockets.loop
+        self._run, self._seq, self._next_heartbeat = os.urandom(4).hex(), 0, 0.0
+        self._socket = sockets.context.socket(zmq.PUB)
+        self._socket.sndhwm = 2000
+        self._socket.maxmsgsize = 1024
+        self._socket.linger = 200
+        self._connections = Connections(self._loop, self._socket, limit=spectators, patience=None, max_unread=1 << 16)
+        self.endpoint = sockets.bind(self._socket, endpoint, curve_secret)
+        self._loop.add_ticker(self._tick)
+
+    def close(self) -> None:
+        self._loop.remove_ticker(self._tick)
+        self._connections.close()
+        self._socket.close()
+
+    def publish(self, event: Event) -> None:
+        self._seq += 1
+        self._socket.send(_encode({"run": self._run, "seq": self._seq, **event}).encode(), zmq.DONTWAIT)
+
+    def snapshot(self, games: Iterable[Event]) -> str:
+        """The state after the last event: a line about the feed, then one for each game in progress."""
+        head = {"type": "snapshot", "run": self._run, "seq": self._seq, "feed": self.endpoint}
+        return "\n".join(map(_encode, [head, *games]))
+
+    def _tick(self, now: float) -> None:
+        # A PUB socket takes in new subscribers, and lets go of old ones, only when it is used.
+        self._socket.get(zmq.EVENTS)
+        if now >= self._next_heartbeat:
+            self._next_heartbeat = now + HEARTBEAT
+            self.publish({"type": "heartbeat"})
