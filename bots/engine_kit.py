@@ -21,6 +21,8 @@ class Decision:
 
     rng: Random = field(default_factory=Random)
     """Seeded by the referee for each game, so a bot that draws only from it repeats under `--seed`."""
+    number: int = 1
+    """Counts the moves that this bot has been asked for since the game was set up."""
     budget: float = NO_CLOCK
     """A fair share of the clock for this decision, with a safety margin taken off."""
     seconds: float | None = None
@@ -43,6 +45,7 @@ class _EngineBot:
         self._choose = choose
         self._board = ScratchBoard(max_undo=0)
         self._rng = Random()
+        self._asked = 0
         self._pace = Pace()
         self._clock: tuple[float, float, float] | None = None
 
@@ -54,7 +57,7 @@ class _EngineBot:
 
     def new_game(self, arguments: list[str]) -> None:
         self._board.new_game(arguments)
-        self._pace, self._clock = Pace(), None
+        self._asked, self._pace, self._clock = 0, Pace(), None
 
     def set_random_seed(self, arguments: list[str]) -> None:
         if not arguments:
@@ -81,11 +84,14 @@ class _EngineBot:
         return answer
 
     def _decision(self) -> Decision:
+        self._asked += 1
         if self._clock is None:
-            return Decision(rng=self._rng)
+            return Decision(rng=self._rng, number=self._asked)
         seconds, left, increment = self._clock
         budget = self._pace.budget(seconds, left, increment)
-        return Decision(rng=self._rng, budget=budget, seconds=seconds, seconds_left=left, increment=increment)
+        return Decision(
+            rng=self._rng, number=self._asked, budget=budget, seconds=seconds, seconds_left=left, increment=increment
+        )
 
 
 def run_engine_bot(choose: Chooser, *, name: str = "bot", endpoint: str | None = None) -> None:

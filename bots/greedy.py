@@ -4,8 +4,8 @@ from random import Random
 
 from referee.games import CHANCE, Game
 
-_DECIDED = 1e9
-_MAX_OUTCOMES = 6
+DECIDED = 1e9
+MAX_OUTCOMES = 6
 
 
 def choose(game: Game, rng: Random) -> str:
@@ -13,12 +13,12 @@ def choose(game: Game, rng: Random) -> str:
     seat, legal = game.to_move, game.legal_moves()
     if not seat:
         raise ValueError("no seat is to move")
-    values = [_value(_after(game, move), seat, rng) for move in legal]
+    values = [_value(after(game, move), seat, rng) for move in legal]
     best = max(values)
     return rng.choice([move for move, value in zip(legal, values, strict=True) if value == best])
 
 
-def _after(game: Game, move: str) -> Game:
+def after(game: Game, move: str) -> Game:
     child = game.copy()
     child.play(move)
     return child
@@ -27,15 +27,16 @@ def _after(game: Game, move: str) -> Game:
 def _value(game: Game, seat: int, rng: Random) -> float:
     """The position's worth, averaged over a chance decision that follows at once."""
     if game.to_move != CHANCE:
-        return _worth(game, seat)
+        return worth(game, seat)
     legal = game.legal_moves()
-    outcomes = legal if len(legal) <= _MAX_OUTCOMES else rng.sample(legal, _MAX_OUTCOMES)
-    return sum(_worth(_after(game, move), seat) for move in outcomes) / len(outcomes)
+    outcomes = legal if len(legal) <= MAX_OUTCOMES else rng.sample(legal, MAX_OUTCOMES)
+    return sum(worth(after(game, move), seat) for move in outcomes) / len(outcomes)
 
 
-def _worth(game: Game, seat: int) -> float:
+def worth(game: Game, seat: int) -> float:
+    """The game's evaluation or, once it is over, `DECIDED` for each place that the seat is ahead of its rivals."""
     if game.to_move is not None:
         return game.evaluate(seat)
     places = game.places()
     rivals = [place for other, place in enumerate(places, 1) if game.team(other) != game.team(seat)]
-    return _DECIDED * (min(rivals) - places[seat - 1])
+    return DECIDED * (min(rivals) - places[seat - 1])

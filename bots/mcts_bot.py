@@ -1,0 +1,11 @@
+"""The built-in bot `mcts`."""
+
+import gc
+
+from bots.engine_kit import run_engine_bot
+from bots.mcts import choose
+
+if __name__ == "__main__":
+    # A full collection would otherwise walk every imported module, in the middle of some decision.
+    gc.freeze()
+    run_engine_bot(choose, name="mcts")
