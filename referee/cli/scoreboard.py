@@ -1,4 +1,4 @@
-"""What `referee match` shows of its games. It keeps totals only, so that memory stays flat."""
+"""What `match` and `tournament` show of their games. Only totals are kept, so that memory stays flat."""
 
 import json
 import shlex
@@ -9,10 +9,12 @@ from pathlib import Path
 import structlog
 
 from referee.cli.display import print_table
+from referee.cli.standings import describe_forfeits
 from referee.host.botlog import LogFolder
 from referee.host.reports import Report
 from referee.records.archive import Stored
-from referee.records.standings import Standings
+from referee.records.results import Result
+from referee.tournament.standings import Standings
 from referee.wording import counted, printable
 
 logger = structlog.get_logger()
@@ -25,27 +27,32 @@ ENDINGS = {
 }
 
 
-def print_standings(standings: Standings) -> None:
+def _print_totals(standings: Standings) -> None:
     rows = [
         (
             *(line.name, line.games, line.wins, line.draws, line.losses),
-            f"{line.place_sum / line.games:.2f}",
-            ", ".join(f"{number} {kind}" for kind, number in sorted(line.forfeits.items())) or "-",
+            f"{line.mean_place:.2f}",
+            describe_forfeits(line),
         )
-        for line in standings.ranked()
+        for line in standings.lines(rated=False)
     ]
     numbers = ("games", "wins", "draws", "losses", "mean place")
     print_table(("bot", *numbers, "forfeits"), rows, numbers=numbers)
 
 
-class Scoreboard:
-    def __init__(self, games: int, *, as_json: bool, plain_reports: bool) -> None:
-        self.progress: Callable[[int, int], None] = lambda done, total: None
-        self._games, self._as_json, self._plain_reports = games, as_json, plain_reports
-        self._standings = Standings()
+def print_whereabouts(what: str, where: Path, logs: LogFolder) -> None:
+    print(f"\n{what}: {printable(str(where))}")
+    print(printable(f"Check with: referee verify {shlex.quote(str(where))}"))
+    if logs.used:
+        print(printable(f"Bots' logs and forfeit reports: {logs.path}"))
+
+
+class Announcer:
+    """Tells of each forfeit, and of each game."""
+
+    def __init__(self, *, as_json: bool, plain_reports: bool) -> None:
+        self._as_json, self._plain_reports = as_json, plain_reports
         self._shown: set[tuple[str, str]] = set()
-        self._last: Stored | None = None
-        self._played = self._aborted = 0
 
     def forfeited(self, report: Report) -> None:
         forfeit = report.forfeit
@@ -59,34 +66,41 @@ class Scoreboard:
             print(f"\n{report.text}", file=sys.stderr)
 
     def stored(self, game: Stored, reports: list[Report]) -> None:
-        summary, self._last = game.summary(), game
+        summary = game.summary()
         logger.debug("game over", **{key: summary[key] for key in ("id", "seats", "places", "ending")})
         if self._as_json:
             for forfeit, report in zip(summary["forfeits"], reports, strict=True):
                 forfeit |= {"stderr": report.stderr, "report": report.path and str(report.path)}
             print(json.dumps(summary), flush=True)
-        if summary["places"] is None:
-            self._aborted += 1
-        else:
-            self._played += 1
-            self._standings.add(game.contest.game, summary["seats"], summary["places"], summary["forfeits"])
-        self.progress(self._played, self._games)
+
+
+class Scoreboard(Announcer):
+    def __init__(self, games: int, *, as_json: bool, plain_reports: bool) -> None:
+        super().__init__(as_json=as_json, plain_reports=plain_reports)
+        self.progress: Callable[[int, int], None] = lambda done, total: None
+        self._games = games
+        self._standings = Standings()
+        self._last: Stored | None = None
+
+    def stored(self, game: Stored, reports: list[Report]) -> None:
+        super().stored(game, reports)
+        self._last = game
+        self._standings.add(Result.of(game.contest))
+        self.progress(self._standings.games.total(), self._games)
 
     def print_results(self, out: Path, logs: LogFolder) -> None:
         if self._as_json or self._last is None:
             return
         if self._games == 1:
             self._print_game(self._last)
+            print_whereabouts("Record", self._last.path, logs)
         else:
-            aborted = f", {self._aborted:,} aborted" if self._aborted else ""
-            print(f"{counted(self._played, 'game')} of {self._last.contest.terms.game}{aborted}\n")
-            if self._played:
-                print_standings(self._standings)
-        where = self._last.path if self._games == 1 else out
-        print(f"\n{'Record' if self._games == 1 else 'Records'}: {printable(str(where))}")
-        print(printable(f"Check with: referee verify {shlex.quote(str(where))}"))
-        if logs.used:
-            print(printable(f"Bots' logs and forfeit reports: {logs.path}"))
+            played, aborted = self._standings.games.total(), self._standings.aborted
+            print(f"{counted(played, 'game')} of {self._last.contest.terms.game}", end="")
+            print(f", {aborted:,} aborted\n" if aborted else "\n")
+            if played:
+                _print_totals(self._standings)
+            print_whereabouts("Records", out, logs)
 
     def _print_game(self, game: Stored) -> None:
         summary = game.summary()

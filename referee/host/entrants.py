@@ -9,9 +9,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from referee.errors import RefereeError
 from referee.wording import listing, nearest, printable, quote
+
+if TYPE_CHECKING:
+    from referee.host.sandbox import Sandbox
 
 ENDPOINT = "{endpoint}"
 HUMAN = "human"
@@ -23,6 +27,9 @@ class Entrant:
     name: str
     argv: tuple[str, ...]
     """Empty for a human."""
+    folder: str | None = None
+    env: tuple[tuple[str, str], ...] = ()
+    sandbox: "Sandbox | None" = None
 
     @property
     def on_zeromq(self) -> bool:
@@ -64,7 +71,7 @@ def _read_entrant(spec: str) -> Entrant:
                 raise unnamed from None
             raise
     else:
-        name = spec if spec in built_in_bots() else _default_name(argv)
+        name = spec if spec in built_in_bots() else default_name(argv)
     if len(name) > MAX_NAME:
         raise RefereeError(f"a bot's name has at most {MAX_NAME} characters, and {quote(name)} has {len(name)}")
     return Entrant(printable(name), argv)
@@ -84,13 +91,17 @@ def read_command(command: str) -> tuple[str, ...]:
     return tuple(argv)
 
 
-def check_program(program: str) -> None:
-    if shutil.which(program):
+def check_program(program: str, folder: str | None = None, search_path: str | None = None) -> None:
+    """Refuse a program that would not be found from `folder`, with this PATH."""
+    file = os.path.join(folder or "", program)
+    places = os.get_exec_path(None if search_path is None else {"PATH": search_path})
+    search_path = os.pathsep.join(os.path.join(folder or "", place) for place in places)
+    if shutil.which(file if os.sep in program else program, path=search_path):
         return
-    if os.path.isdir(program):
+    if os.path.isdir(file):
         cause = "it is a folder"
-    elif os.path.exists(program):
-        runnable = os.access(program, os.X_OK)
+    elif os.path.exists(file):
+        runnable = os.access(file, os.X_OK)
         cause = (
             f"write ./{program} to run it" if runnable else "it is not executable: chmod +x it, or name its interpreter"
         )
@@ -101,7 +112,7 @@ def check_program(program: str) -> None:
     raise RefereeError(f"cannot run the bot {quote(program, 200)}: {cause}")
 
 
-def _default_name(argv: tuple[str, ...]) -> str:
+def default_name(argv: tuple[str, ...]) -> str:
     """`alice` for `python3 alice.py`."""
     script = next((word for word in argv[1:] if not word.startswith("-")), "")
     return Path(script if os.path.isfile(script) else argv[0]).stem[:MAX_NAME]

@@ -4,6 +4,7 @@ import errno
 import hmac
 import os
 import re
+import socket
 from collections.abc import Callable
 from typing import Final
 
@@ -14,6 +15,7 @@ from protocol.joining import Join, JoinError
 from protocol.responder import CommandError, Responder
 from referee import __version__
 from referee.errors import RefereeError
+from referee.host import sandbox
 from referee.host.botlog import BotLog, LogFolder
 from referee.host.entrants import ENDPOINT, Entrant
 from referee.host.links import ignore
@@ -58,6 +60,19 @@ class Launcher:
                 self._sockets.close()
 
 
+class _Listening(Sockets):
+    """The run's sockets, for a router that takes over a listener which exists already."""
+
+    def __init__(self, sockets: Sockets, descriptor: int) -> None:
+        self.loop, self.context, self._descriptor = sockets.loop, sockets.context, descriptor
+
+    def bind(self, listener: zmq.Socket[bytes], endpoint: str, curve_secret: str | None) -> str:
+        os.set_blocking(self._descriptor, False)
+        os.set_inheritable(self._descriptor, False)
+        listener.use_fd = self._descriptor
+        return super().bind(listener, endpoint, curve_secret)
+
+
 class LaunchedBot(Session):
     def __init__(self, launcher: Launcher, entrant: Entrant) -> None:
         super().__init__(launcher.loop, entrant.name, launcher.allowances, BotLog(launcher.logs, entrant.name))
@@ -66,6 +81,8 @@ class LaunchedBot(Session):
         self._processes = launcher.processes
         self._router: Router | None = None
         self._child: Child | None = None
+        self._gate: socket.socket | None = None
+        """Open until its sandbox has said that it stands."""
         self._token: str | None = os.urandom(16).hex()
         self._join_trouble = "it has not joined: connect a DEALER, and send join with REFEREE_NAME and REFEREE_TOKEN"
         self._lost: str | None = None
@@ -94,6 +111,9 @@ class LaunchedBot(Session):
         self._loop.tick_by(self._loop.now())
 
     def on_fault(self, kind: str, detail: str) -> None:
+        if self._gate:
+            self.read_stderr()
+            raise sandbox.cannot_start("\n".join(self.log.last_stderr()))
         if not self.intercept():
             super().on_fault(kind, detail)
 
@@ -112,6 +132,7 @@ class LaunchedBot(Session):
 
     def release(self) -> None:
         super().release()
+        self._close_gate()
         if self._child:
             self._processes.kill(self._child)
         if self._router:
@@ -128,26 +149,65 @@ class LaunchedBot(Session):
         return f" before it answered {self.asker.open[-1][1].partition(' ')[0]}" if self.asker.open else ""
 
     def _launch(self, launcher: Launcher, entrant: Entrant) -> None:
-        argv, env = list(entrant.argv), {}
+        argv, env = list(entrant.argv), dict(entrant.env)
         try:
             if entrant.on_zeromq:
-                self._router = Router(
-                    launcher.sockets, "tcp://127.0.0.1:*", self._greet, max_connections=4, patience=3600
-                )
-                argv = [word.replace(ENDPOINT, self._router.endpoint) for word in argv]
+                endpoint = sandbox.ENDPOINT if entrant.sandbox else self._listen(launcher.sockets, "tcp://127.0.0.1:*")
+                argv = [word.replace(ENDPOINT, endpoint) for word in argv]
                 alias = re.sub(r"[^A-Za-z0-9_.-]", "_", entrant.name)[:64]
-                env = {"REFEREE_NAME": alias, "REFEREE_TOKEN": self._token or ""}
-            self._child = self._processes.start(argv, env, talks=not entrant.on_zeromq)
+                env |= {"REFEREE_NAME": alias, "REFEREE_TOKEN": self._token or ""}
+            if entrant.sandbox:
+                self._child = self._start_sandboxed(launcher, entrant.sandbox, argv, env, talks=not entrant.on_zeromq)
+            else:
+                self._child = self._processes.start(argv, env, talks=not entrant.on_zeromq, folder=entrant.folder)
         except (OSError, zmq.ZMQError) as error:
             cause = os.strerror(error.errno or 0)
             if error.errno in _OUR_FAULTS or isinstance(error, zmq.ZMQError):
                 raise RefereeError(f"this machine cannot start another bot ({cause}): lower --jobs") from None
+            if entrant.sandbox:
+                raise sandbox.cannot_start(cause) from None
             if error.errno in (errno.ENOEXEC, errno.ENOENT):
                 cause += "; a script needs a #! line that names an installed interpreter, and LF line ends"
             raise CannotStart(f"cannot run the bot {quote(argv[0], 200)}: {cause}") from None
         self._child.noise.on_data = self.log.stderr
         if self._child.talk:
             self.attach(self._child.talk)
+
+    def _listen(self, sockets: Sockets, endpoint: str) -> str:
+        self._router = Router(sockets, endpoint, self._greet, max_connections=4, patience=3600)
+        return self._router.endpoint
+
+    def _start_sandboxed(
+        self, launcher: Launcher, box: sandbox.Sandbox, argv: list[str], env: dict[str, str], *, talks: bool
+    ) -> Child:
+        gate, theirs = socket.socketpair()
+        self._gate = gate
+
+        def hear() -> None:
+            try:
+                word, listeners, _, _ = socket.recv_fds(gate, 1, 1)
+            except BlockingIOError:
+                return
+            if not (word and (talks or listeners)):
+                self._loop.forget(gate.fileno())  # It will exit or time out, and is not blamed for that.
+                return
+            self._close_gate()
+            for listener in listeners:
+                self._listen(_Listening(launcher.sockets, listener), sandbox.ENDPOINT)
+
+        gate.setblocking(False)
+        self._loop.watch(gate.fileno(), hear)
+        with theirs:
+            command = box.command(argv, theirs.fileno(), listens=not talks)
+            return self._processes.start(
+                command, box.environment(env), talks=talks, inherits=False, descriptors=[theirs.fileno()]
+            )
+
+    def _close_gate(self) -> None:
+        if self._gate:
+            self._loop.forget(self._gate.fileno())
+            self._gate.close()
+            self._gate = None
 
     def _greet(self, peer: Peer) -> None:
         """Answer a new connection's commands until it joins."""

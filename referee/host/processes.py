@@ -49,15 +49,24 @@ class Processes:
         """How many children have been told to go, and have not gone."""
         return len(self._leaving) + len(self._dead)
 
-    def start(self, argv: Sequence[str], env: Mapping[str, str], *, talks: bool) -> Child:
-        """Raises OSError if the program cannot be run."""
+    def start(
+        self,
+        argv: Sequence[str],
+        env: Mapping[str, str],
+        *,
+        talks: bool,
+        folder: str | None = None,
+        inherits: bool = True,
+        descriptors: Sequence[int] = (),
+    ) -> Child:
+        """`env` is added to our own environment if it `inherits`. Raises OSError if the program cannot be run."""
         if self._janitor is None:
             command, quiet = [sys.executable, "-I", "-S", janitor.__file__, self._run], subprocess.DEVNULL
             self._janitor = subprocess.Popen(
                 command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
             )
         mark = f"{self._run}-{next(self._numbers)}."
-        inherited = {key: value for key, value in os.environ.items() if not key.startswith("REFEREE_")}
+        inherited = {key: value for key, value in os.environ.items() if inherits and not key.startswith("REFEREE_")}
         process = subprocess.Popen(
             argv,
             bufsize=0,
@@ -65,16 +74,18 @@ class Processes:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE if talks else subprocess.STDOUT,
             env={**inherited, **env, janitor.VARIABLE: mark},
+            cwd=folder,
+            pass_fds=descriptors,
             start_new_session=True,
         )
         self._tell_janitor("+", process.pid, mark)
-        descriptors = []
+        ends = []
         for pipe in (process.stdout, process.stdin, process.stderr):
             if pipe:
                 with pipe:
-                    descriptors.append(os.dup(pipe.fileno()))
-        talk = Stream(self._loop, *descriptors[:2]) if talks else None
-        return Child(process, mark, talk, Stream(self._loop, descriptors[-1]))
+                    ends.append(os.dup(pipe.fileno()))
+        talk = Stream(self._loop, *ends[:2]) if talks else None
+        return Child(process, mark, talk, Stream(self._loop, ends[-1]))
 
     def dismiss(self, child: Child) -> None:
         """End its input, and end it by signals if it does not leave."""

@@ -1,47 +1,32 @@
-"""Plays a row of games between launched bots, several at once, reusing each bot's processes from game to game."""
+"""Plays a row of games at a venue, several at once, and keeps their records."""
 
-import os
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Protocol
 
 import structlog
 
 from referee.errors import RefereeError
-from referee.games import Game
-from referee.host.botlog import BotLog, LogFolder
-from referee.host.entrants import Entrant
-from referee.host.human import Human, Keyboard
-from referee.host.launched import CannotStart, LaunchedBot, Launcher
-from referee.host.limits import allow_open_files
+from referee.host.botlog import LogFolder
+from referee.host.launched import Launcher
 from referee.host.loop import Loop
-from referee.host.reports import Report, write_report
+from referee.host.pool import Pool
+from referee.host.pool import affordable_jobs as affordable_jobs
+from referee.host.reports import Report
 from referee.host.scribe import Scribe
-from referee.host.session import Allowances, Session
-from referee.match.table import Table
-from referee.match.terms import Clock, Event
+from referee.host.session import Allowances
+from referee.host.sets import put_by, seal_interrupted
+from referee.host.venue import Fixture as Fixture
+from referee.host.venue import Venue
+from referee.match.contest import Contest
 from referee.records.archive import Archive, Stored
-from referee.wording import quote
 
 logger = structlog.get_logger()
 
-_OWN_FILES = 32
-_START_UP = 1.0
-"""For how long a bot that has just been launched is taken to be using a core."""
-
-
-@dataclass(frozen=True)
-class Fixture:
-    """One game to be played."""
-
-    game: Game
-    entrants: Sequence[Entrant]
-    clocks: Sequence[Clock]
-    seed: bytes | None = None
-    terms: dict[str, Any] = field(default_factory=dict)
+_MOST_ATTEMPTS = 5
 
 
 class Audience(Protocol):
@@ -51,14 +36,22 @@ class Audience(Protocol):
         """The game's record is safe on disk."""
 
 
-def affordable_jobs(jobs: int, table: Sequence[Entrant]) -> int:
-    """As many of `jobs` as the limit on open files allows, after raising it if it can be."""
-    each = 2 + sum(8 if entrant.on_zeromq else 4 for entrant in table)
-    files = allow_open_files(_OWN_FILES + jobs * each)
-    fitting = max(1, (files - _OWN_FILES) // each)
-    if fitting < jobs:
-        logger.warning("lowered --jobs to fit the limit on open files (ulimit -n)", jobs=fitting, limit=files)
-    return fitting
+@contextmanager
+def local_venue(
+    loop: Loop, allowances: Allowances, logs: LogFolder, most_processes: int, *, declines_forfeit: bool
+) -> Iterator[Venue]:
+    with (
+        closing(Launcher(loop, allowances, logs)) as launcher,
+        closing(Pool(launcher, most_processes, declines_forfeit=declines_forfeit)) as pool,
+    ):
+        yield pool
+
+
+@contextmanager
+def stoppable_loop() -> Iterator[Loop]:
+    """A loop whose `signal` is set by Ctrl-C and the like."""
+    with closing(Loop()) as loop, loop.catching_signals():
+        yield loop
 
 
 def run_fixtures(
@@ -69,104 +62,96 @@ def run_fixtures(
     allowances: Allowances,
     logs: LogFolder,
 ) -> int | None:
-    """Play them all, and close the archive. Returns the signal that cut the run short, if one did."""
-    loop = Loop()
+    """Play a match on this machine. Returns the signal that cut it short, if one did."""
+    with stoppable_loop() as loop, local_venue(loop, allowances, logs, sys.maxsize, declines_forfeit=False) as venue:
+        run_at(loop, venue, fixtures, archive, audience, jobs)
+    return loop.signal
+
+
+def run_at(
+    loop: Loop, venue: Venue, fixtures: Iterable[Fixture | None], archive: Archive, audience: Audience, jobs: int
+) -> None:
+    """Play them all, unless the loop gets a signal, and close the archive.
+
+    A fixture is drawn only when there is a place for it. None stands for one that is not known yet: the next is drawn
+    when another game has been stored, or soon after.
+    """
     with ExitStack() as stack:
-        stack.callback(loop.close)
-        stack.enter_context(loop.catching_signals())
-        launcher = Launcher(loop, allowances, logs)
-        stack.callback(launcher.close)
-        runner = _Runner(launcher, archive, fixtures, audience, jobs)
+        runner = _Runner(loop, venue, archive, fixtures, audience, jobs)
         stack.callback(runner.stop)
+        seal_interrupted(archive)
         runner.fill()
         loop.run_until(lambda: runner.done or loop.signal)
     if runner.error:
         raise runner.error
-    return loop.signal
 
 
 class _Runner:
     def __init__(
-        self, launcher: Launcher, archive: Archive, fixtures: Iterable[Fixture], audience: Audience, jobs: int
+        self,
+        loop: Loop,
+        venue: Venue,
+        archive: Archive,
+        fixtures: Iterable[Fixture | None],
+        audience: Audience,
+        jobs: int,
     ) -> None:
-        self.launcher, self.audience = launcher, audience
-        self.scribe = Scribe(launcher.loop, archive, self._on_trouble)
+        self.venue, self.audience = venue, audience
+        self.scribe = Scribe(loop, archive, self._on_trouble)
         self.done = False
         self.error: RefereeError | None = None
-        self.sittings: dict[_Sitting, None] = {}
-        self._fixtures, self._jobs = iter(fixtures), jobs
-        self._next = next(self._fixtures, None)
-        self._idle: defaultdict[Entrant, list[Session]] = defaultdict(list)
-        self._starting: dict[Session, float] = {}
-        self._has_run: set[Entrant] = set()
-        self._keyboard = Keyboard()
-        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        for contest in archive.interrupted:
-            logger.warning("sealing a game that an earlier run left open, as aborted", game=contest.terms.id)
-            self.scribe.finish(contest, lambda _: None)
-        launcher.loop.add_ticker(self.fill)
+        self.unstored: dict[_Game, None] = {}
+        self.seated: set[_Game] = set()
+        self.again: list[tuple[Fixture, int]] = []
+        """Fixtures to be played before any other is drawn, each with the number of the attempt."""
+        self._loop, self._jobs = loop, jobs
+        self._fixtures: Iterator[Fixture | None] | None = iter(fixtures)
+        self._held: dict[bytes | None, list[_Game]] = {}
+        loop.add_ticker(self.fill)
 
     def fill(self, _: float = 0.0) -> None:
-        """Start games while there is room. Launches are spread out, so that they do not starve the bots that play."""
-        now = self.launcher.loop.now()
-        self._starting = {
-            bot: end for bot, end in self._starting.items() if now < end and not (bot.commands or bot.ended)
-        }
-        while self._next and len(self.sittings) < self._jobs and not (self.done or self.launcher.loop.signal):
-            fixture = self._next
-            crowded = len(self._starting) >= self._cores or self.launcher.processes.leaving
-            if crowded and self.sittings and not all(self._idle[entrant] for entrant in fixture.entrants):
+        """Start games while there is room."""
+        while len(self.seated) < self._jobs and not (self.done or self._loop.signal) and self._draw():
+            if not self.venue.has_room(self.again[0][0]):
                 return
-            self._next = next(self._fixtures, None)
-            _Sitting(self, fixture).lay()
-        if not (self._next or self.sittings):
+            _Game(self, *self.again.pop(0)).play()
+        if not (self._fixtures or self.again or self.unstored):
             self.done = True
 
-    def take(self, entrant: Entrant) -> Session | None:
-        """A process that has played before."""
-        idle = self._idle[entrant]
-        while idle:
-            if not (session := idle.pop()).ended:
-                return session
-        return None
-
-    def launch(self, entrant: Entrant) -> Session:
-        loop = self.launcher.loop
-        try:
-            session = LaunchedBot(self.launcher, entrant) if entrant.argv else Human(loop, entrant.name, self._keyboard)
-        except CannotStart as error:
-            if entrant not in self._has_run:
-                raise
-            # It ran before, so it has broken itself: that is a crash, and no reason to stop the others' games.
-            broken, cause = Session(loop, entrant.name, Allowances(), BotLog(None, entrant.name)), str(error)
-            loop.soon(lambda: broken.fail("crash", cause))
-            return broken
-        self._has_run.add(entrant)
-        self._starting[session] = loop.now() + _START_UP
-        return session
-
-    def give_back(self, entrant: Entrant, session: Session) -> None:
-        session.stand()
-        if session.thinking or self.done:
-            session.dismiss()
-        elif not session.ended:
-            self._idle[entrant].append(session)
+    def hold(self, game: "_Game") -> None:
+        """Keep a finished game back until all that share its seed are."""
+        games = self._held.setdefault(game.fixture.seed, [])
+        games.append(game)
+        if len(games) == game.fixture.sharers:
+            del self._held[game.fixture.seed]
+            try:
+                path = put_by(self.scribe.archive, [game.contest for game in games])
+            except OSError as error:
+                self._on_trouble(error)
+                return
+            for game in games:
+                game.seal(partial(_remove, path))
+        self._loop.soon(self.fill)
 
     def halt(self, error: RefereeError) -> None:
         self.error, self.done = self.error or error, True
 
     def stop(self) -> None:
-        """Abort the games in play, store them, and send every bot away."""
+        """Abort the games in play, and store them."""
         self.done = True
-        self.launcher.loop.remove_ticker(self.fill)
-        try:
-            for sitting in list(self.sittings):
-                sitting.abort()
-            self.scribe.close()
-        finally:
-            for sessions in [*self._idle.values(), *(sitting.sessions for sitting in self.sittings)]:
-                for session in sessions:
-                    session.dismiss()
+        self._loop.remove_ticker(self.fill)
+        for game in list(self.unstored):
+            game.abort()
+        self.scribe.close()
+
+    def _draw(self) -> bool:
+        if self._fixtures and not self.again:
+            try:
+                if fixture := next(self._fixtures):
+                    self.again.append((fixture, 1))
+            except StopIteration:
+                self._fixtures = None
+        return bool(self.again)
 
     def _on_trouble(self, error: OSError | None) -> None:
         if error:
@@ -174,69 +159,73 @@ class _Runner:
             self.halt(RefereeError(f"cannot write to {where}: {error.strerror}. The games reported so far are safe"))
 
 
-class _Sitting:
-    """One game in play: the host of its table."""
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
 
-    def __init__(self, runner: _Runner, fixture: Fixture) -> None:
-        self.sessions: list[Session] = []
-        self._runner, self._entrants = runner, fixture.entrants
+
+class _Game:
+    """One attempt at a fixture: the steward that the venue reports to."""
+
+    def __init__(self, runner: _Runner, fixture: Fixture, attempt: int) -> None:
         names = [entrant.name for entrant in fixture.entrants]
-        self._contest = runner.scribe.archive.create(fixture.game, names, fixture.clocks, fixture.seed, **fixture.terms)
+        self.fixture, self.halt = fixture, runner.halt
+        self.contest = runner.scribe.archive.create(fixture.game, names, fixture.clocks, fixture.seed, **fixture.terms)
+        self._runner, self._attempt = runner, attempt
         self._reports: list[Report] = []
-        self._started = False
-        runner.sittings[self] = None
+        self._started = self._journalled = self._sealing = False
 
-    def lay(self) -> None:
-        for seat, entrant in enumerate(self._entrants, 1):
-            used = self._runner.take(entrant)
-            self.sessions.append(used or self._runner.launch(entrant))
-            if isinstance(used, LaunchedBot):
-                used.intercept = partial(self._replace, seat)
-        self._table = Table(self._contest, self.sessions, self)
-        for seat, session in enumerate(self.sessions, 1):
-            session.sit(self._table, seat)
+    def play(self) -> None:
+        self._runner.unstored[self] = None
+        self._runner.seated.add(self)
+        self._runner.venue.play(self.contest, self.fixture.entrants, self, fresh=self.fixture.sharers > 0)
 
-    def abort(self) -> None:
-        if self._started and self._contest.result is None:
-            self.finished()
+    def accepted(self, *, live: bool) -> None:
+        # A journal is public, and would show a shared seed's draws to the bots that are yet to meet them.
+        self._started, self._journalled = True, live and not self.fixture.sharers
+        self._runner.scribe.archive.start(self.contest)
+        if self._journalled:
+            self._runner.scribe.follow(self.contest)
 
-    def accepted(self) -> None:
-        self._started = True
-        self._runner.scribe.start(self._contest)
-
-    def declined(self, seat: int, reason: str) -> None:
-        name, game = self.sessions[seat - 1].name, self._contest.game.setup()
-        self._runner.halt(RefereeError(f"the bot {name} declined the game '{game}': {quote(reason, 200)}"))
-
-    def progressed(self) -> None:
-        """The scribe journals the game a few times a second."""
-
-    def forfeited(self, forfeit: Event, position: str, board: str) -> None:
-        session = self.sessions[forfeit["seat"] - 1]
-        if isinstance(session, LaunchedBot):
-            session.read_stderr()
-        report = write_report(self._runner.launcher.logs, self._contest, session, forfeit, position, board)
+    def forfeited(self, report: Report) -> None:
         self._reports.append(report)
         self._runner.audience.forfeited(report)
 
-    def finished(self) -> None:
-        self._runner.scribe.finish(self._contest, self._stored)
+    def finished(self, contest: Contest) -> None:
+        self.contest = contest
+        if self.fixture.sharers:
+            self._release(None)
+            self._runner.hold(self)
+        else:
+            self.seal()
 
-    def _stored(self, game: Stored) -> None:
-        self._table.close(game.receipt.token())
-        del self._runner.sittings[self]
-        for entrant, session in zip(self._entrants, self.sessions, strict=True):
-            if isinstance(session, LaunchedBot):
-                session.intercept = lambda: False
-            self._runner.give_back(entrant, session)
-        self._runner.audience.stored(game, self._reports)
-        self._runner.fill()
+    def lost(self, cause: str) -> None:
+        logger.warning("a game was lost, and is played again", game=self.contest.terms.id, cause=cause)
+        if self._attempt >= _MOST_ATTEMPTS:
+            self.halt(RefereeError(f"one game was lost {self._attempt} times in a row, last because {cause}"))
+        self._runner.again.append((self.fixture, self._attempt + 1))
+        self.abort()
 
-    def _replace(self, seat: int) -> bool:
-        """Give a fresh process to a seat whose old one fails before it has accepted this game, without blame."""
-        if self._table.has_accepted(seat) or self._runner.done:
-            return False
-        fresh = self.sessions[seat - 1] = self._runner.launch(self._entrants[seat - 1])
-        self._table.unseat(seat, fresh)
-        fresh.sit(self._table, seat)
-        return True
+    def abort(self) -> None:
+        if self._started and not self._sealing:
+            if not self._journalled:
+                if self.contest.result is None:
+                    self.contest.abort()
+                self.contest, self._reports = Contest(self.contest.terms, None), []
+            self.seal()
+
+    def seal(self, then: Callable[[], None] = lambda: None) -> None:
+        def stored(game: Stored) -> None:
+            then()
+            self._release(None if self.fixture.sharers else game.receipt.token())
+            del self._runner.unstored[self]
+            self._runner.audience.stored(game, self._reports)
+            self._runner.fill()
+
+        self._sealing = True
+        self._runner.scribe.finish(self.contest, stored)
+
+    def _release(self, receipt: str | None) -> None:
+        if self in self._runner.seated:
+            self._runner.seated.remove(self)
+            self._runner.venue.release(self, receipt)

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 
 from referee.errors import RefereeError
 from referee.games import GameError
 from referee.games.registry import game_class, start
+from referee.match.contest import Contest
 from referee.match.terms import Event
 from referee.records import entries
 from referee.records.entries import BadEntry, Folder
@@ -19,6 +21,11 @@ class Result:
 
     header: Event
     entry: Event
+
+    @classmethod
+    def of(cls, contest: Contest) -> Self:
+        """A game that has just ended. Its entry lacks the record's hash."""
+        return cls(contest.events[0], entries.record_entry(contest, ""))
 
     @property
     def teams(self) -> tuple[int, ...]:

@@ -91,7 +91,7 @@ class _Block:
 
 
 def _laplacian(weights: Floats) -> Floats:
-    return np.diag(weights.sum(axis=1)) - weights
+    return np.asarray(np.diag(weights.sum(axis=1)) - weights)
 
 
 def _chances(strengths: Floats) -> Floats:
@@ -166,8 +166,8 @@ class _Model:
             numbers, bots, sums = self._summed(np.repeat(block.numbers[rows], seats), block.bots[rows], surprises[rows])
             yield numbers, bots, sums, self._alone[numbers].astype(float)
             sample, order = self._shared[np.isin(self._shared[:, 1], block.numbers)].T
-            rows = np.searchsorted(block.numbers, order)
-            parts.append((np.repeat(sample, seats), block.bots[rows].ravel(), surprises[rows].ravel()))
+            found = np.searchsorted(block.numbers, order)
+            parts.append((np.repeat(sample, seats), block.bots[found].ravel(), surprises[found].ravel()))
         numbers, bots, sums = self._summed(*map(np.concatenate, zip(*parts, strict=True)))
         yield numbers, bots, sums, np.ones(len(sums))
 

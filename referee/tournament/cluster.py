@@ -1,0 +1,154 @@
+"""The venue on a Dask cluster. The key stays here: a worker gets one game's seed, and its game is replayed here."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any, Final
+
+import structlog
+
+from referee import __version__
+from referee.errors import RefereeError
+from referee.host.botlog import LogFolder
+from referee.host.entrants import Entrant
+from referee.host.loop import Loop
+from referee.host.venue import Fixture, Steward
+from referee.match.contest import Contest
+from referee.match.replay import Mismatch, replay
+from referee.match.terms import Event
+from referee.records.schema import malformed
+from referee.tournament.plan import Plan
+from referee.tournament.worker import Job, Played, Refused, play_game, prepare
+from referee.wording import counted, printable, quote, shorten
+
+logger = structlog.get_logger()
+
+_CONNECT_SECONDS: Final = 10
+
+
+def _cause(error: BaseException) -> str:
+    return printable(shorten(f"{type(error).__name__}: {error}", 300))
+
+
+def checked_replay(sent: Contest, events: list[Event]) -> Contest:
+    """The game that a worker returned, played again from the terms and the seed that it was sent."""
+    try:
+        for index, event in enumerate(events):
+            if why := malformed(event):
+                raise Mismatch(index, why)
+        if events[:1] != sent.events[:1]:
+            raise Mismatch(0, "it is not the game that was sent")
+        contest = replay(events, sent.seed)
+        if not (contest.result and contest.result["places"] and len(contest.events) == len(events)):
+            raise Mismatch(len(events), "the game is not over")
+    except Mismatch as mismatch:
+        where = f"game {sent.terms.id}, event {mismatch.index}"
+        raise RefereeError(f"a worker returned a game that does not replay ({where}: {mismatch})") from None
+    return contest
+
+
+@contextmanager
+def cluster_venue(loop: Loop, address: str, plan: Plan, logs: LogFolder) -> Iterator["Cluster"]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise RefereeError("--cluster needs Dask: pip install 'ice-referee[cluster]'") from None
+    try:
+        client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except Exception as error:  # Dask has many kinds for a wrong address.
+        raise RefereeError(f"no Dask scheduler answers at {quote(address, 200)} ({_cause(error)})") from None
+    with closing(client), closing(Cluster(loop, client, plan, logs)) as cluster:
+        cluster.check_workers()
+        yield cluster
+
+
+@dataclass
+class _Away:
+    contest: Contest
+    future: Any
+
+
+class Cluster:
+    def __init__(self, loop: Loop, client: Any, plan: Plan, logs: LogFolder) -> None:
+        self.threads = 0
+        """How many games the workers can play at once."""
+        self._loop, self._client, self._logs = loop, client, logs
+        self._job = Job(f"ice-referee-{os.urandom(8).hex()}", __version__, plan.config, plan.file, plan.private)
+        self._away: dict[Steward, _Away] = {}
+        self._back: deque[tuple[Steward, object]] = deque()
+        """Filled by Dask's thread."""
+        loop.add_ticker(self._collect)
+
+    def check_workers(self) -> None:
+        """Wait for a worker, and refuse a cluster on which any bot cannot be run."""
+        if not self._client.nthreads():
+            logger.info("waiting for a worker to join the scheduler")
+        try:
+            while not (threads := self._client.nthreads()) and not self._loop.signal:
+                moment = self._loop.now() + 0.2
+                self._loop.run_until(lambda: self._loop.now() > moment)  # noqa: B023
+            answers = self._client.run(prepare, self._job, on_error="return")
+        except Exception as error:
+            raise RefereeError(
+                f"cannot use the cluster; do all its machines have ice-referee? ({_cause(error)})"
+            ) from None
+        for worker, answer in answers.items():
+            if isinstance(answer, Refused):
+                raise RefereeError(f"on the worker {worker}: {answer.why}")
+            if isinstance(answer, BaseException) and not isinstance(answer, OSError):  # That is one that has left.
+                raise RefereeError(f"the worker {worker} cannot play; has it ice-referee? ({_cause(answer)})")
+        self.threads = sum(threads.values())
+        logger.info(f"playing on {counted(len(threads), 'worker')}", threads=self.threads)
+
+    def has_room(self, fixture: Fixture) -> bool:
+        return True
+
+    def play(self, contest: Contest, entrants: Sequence[Entrant], steward: Steward, *, fresh: bool) -> None:
+        """Every game has fresh processes here."""
+
+        def fetch(future: Any) -> None:
+            try:
+                self._back.append((steward, future.result()))
+            except BaseException as error:  # A cancelled future raises no Exception.
+                self._back.append((steward, error))
+
+        key = f"game-{contest.terms.id}"
+        try:
+            future = self._client.submit(play_game, self._job, contest.terms, contest.seed, key=key, pure=False)
+        except Exception as error:
+            raise RefereeError(f"the scheduler is lost ({_cause(error)}). The games so far are safe") from None
+        steward.accepted(live=False)
+        self._away[steward] = _Away(contest, future)
+        future.add_done_callback(fetch)
+
+    def release(self, steward: Steward, receipt: str | None) -> None:
+        if away := self._away.pop(steward, None):
+            with suppress(Exception):
+                away.future.release()
+
+    def close(self) -> None:
+        """The workers drop their games when the client has gone."""
+        self._loop.remove_ticker(self._collect)
+        if self._client.status == "running":
+            with suppress(OSError):
+                self._client.set_metadata(self._job.id, {})  # Where the workers note the games that they have begun.
+
+    def _collect(self, _: float) -> None:
+        if self._client.status != "running":
+            raise RefereeError("the scheduler is lost. The games so far are safe, and the same command goes on")
+        while self._back:
+            steward, outcome = self._back.popleft()
+            if steward not in self._away:
+                continue
+            if isinstance(outcome, Refused):
+                raise RefereeError(f"on a worker: {outcome.why}")
+            if isinstance(outcome, Played):
+                contest = checked_replay(self._away[steward].contest, outcome.events)
+                for report in outcome.reports:
+                    path = self._logs.report(report.bot, contest.terms.id, report.text)
+                    steward.forfeited(replace(report, path=path))
+                steward.finished(contest)
+            else:
+                steward.lost(_cause(outcome) if isinstance(outcome, BaseException) else "its worker went away")

@@ -1,0 +1,165 @@
+"""The keys of a tournament file. What can be checked without the game or the file system is checked here."""
+
+import shlex
+from typing import Annotated, Any, Final, Literal, Self
+
+from pydantic import BeforeValidator, Field, StrictBool, field_validator, model_validator
+
+from referee.configuration import Section
+from referee.host.entrants import MAX_NAME
+from referee.match.terms import DEFAULT_MAX_MOVES, MOST_MOVES, Clock, read_seconds, read_total
+from referee.tournament.sprt import MOST_ELO
+from referee.wording import printable, quote
+
+MOST_BOTS: Final = 1000
+MOST_GAMES: Final = 10_000_000
+
+
+def _text(value: object) -> str:
+    """A plain value as a command line would spell it."""
+    if not isinstance(value, str | int | float):
+        raise ValueError(f"must be text, a number, true or false, not {quote(str(value))}")
+    if "\0" in str(value):
+        raise ValueError("cannot hold a NUL character")
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _option(value: object) -> str:
+    return ",".join(map(_text, value)) if isinstance(value, list) else _text(value)
+
+
+def _words(value: object) -> list[str]:
+    try:
+        if not isinstance(value, str | list):
+            raise ValueError("it must be a command line, or a list of its words")
+        words = list(map(_text, value)) if isinstance(value, list) else shlex.split(_text(value))
+    except ValueError as error:
+        raise ValueError(f"cannot read {quote(str(value))}: {str(error).lower()}") from None
+    if not (words and words[0]):
+        raise ValueError("it is empty")
+    return words
+
+
+def _total(value: object) -> Clock:
+    try:
+        return read_total(str(value))
+    except ValueError as error:
+        raise ValueError(f"{error}, not {quote(str(value))}") from None
+
+
+def _micros(value: object) -> int:
+    try:
+        return read_seconds(str(value))
+    except ValueError as error:
+        raise ValueError(f"{error}, not {quote(str(value))}") from None
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
+Total = Annotated[Clock, BeforeValidator(_total)]
+Micros = Annotated[int, BeforeValidator(_micros)]
+Count = Annotated[int, Field(strict=True, ge=1, le=MOST_GAMES)]
+Elo = Annotated[float, Field(strict=True, ge=-MOST_ELO, le=MOST_ELO)]
+Risk = Annotated[float, Field(strict=True, ge=1e-9, lt=0.5)]
+
+
+class BotSection(Section):
+    command: Words
+    folder: Text | None = None
+    env: dict[str, Text] = Field(default_factory=dict)
+    clock: Total | None = None
+    move_time: Micros | None = None
+    wrapper: Words | None = None
+    withdrawn: StrictBool = False
+
+    @field_validator("env")
+    @classmethod
+    def _check_names(cls, env: dict[str, str]) -> dict[str, str]:
+        for name in env:
+            if not name or "=" in name or "\0" in name:
+                raise ValueError(f"{quote(name)} cannot be the name of a variable")
+            if name.startswith("REFEREE_"):
+                raise ValueError(f"names such as {quote(name)}, which start with REFEREE_, are the referee's")
+        return env
+
+
+class SprtSection(Section):
+    elo0: Elo = 0
+    elo1: Elo = 10
+    alpha: Risk = 0.05
+    beta: Risk = 0.05
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.elo0 >= self.elo1:
+            raise ValueError(f"elo1 ({self.elo1:g}) must be more than elo0 ({self.elo0:g})")
+        return self
+
+
+class SandboxSection(Section):
+    memory_mb: Annotated[int, Field(strict=True, ge=16, le=1 << 24)] = 2048
+    processes: Annotated[int, Field(strict=True, ge=1, le=1 << 16)] = 128
+    read: list[Text] = Field(default_factory=list)
+
+
+class Config(Section):
+    game: str
+    format: Literal["round-robin", "gauntlet", "swiss", "sprt"] = "round-robin"
+    rounds: Count | None = None
+    games_per_bot: Count | None = None
+    challenger: str | None = None
+    teams: Literal["mixed", "self"] | None = None
+    clock: Total | None = None
+    move_time: Micros | None = None
+    start_time: Micros = 15_000_000
+    command_time: Micros = 10_000_000
+    max_moves: Annotated[int, Field(strict=True, ge=1, le=MOST_MOVES)] = DEFAULT_MAX_MOVES
+    announce: Literal["with-genmove", "at-once"] = "with-genmove"
+    opening: Annotated[int, Field(strict=True, ge=0, le=MOST_MOVES)] = 0
+    shared_dice: StrictBool = False
+    wrapper: Words | None = None
+    sandbox: SandboxSection | None = None
+    sprt: SprtSection | None = None
+    options: dict[str, Annotated[str, BeforeValidator(_option)]] = Field(default_factory=dict)
+    bots: dict[str, BotSection]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_shorthands(cls, data: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(data.get("sandbox"), bool):
+            data = data | {"sandbox": {} if data["sandbox"] else None}
+        if "sprt" in data or data.get("format") == "sprt":
+            data = {"format": "sprt", "sprt": {}} | data
+        return data
+
+    @field_validator("bots")
+    @classmethod
+    def _check_bots(cls, bots: dict[str, BotSection]) -> dict[str, BotSection]:
+        if len(bots) > MOST_BOTS:
+            raise ValueError(f"a tournament has at most {MOST_BOTS:,} bots, not {len(bots):,}")
+        for name in bots:
+            if not name.strip() or len(name) > MAX_NAME:
+                raise ValueError(f"a bot's name has 1 to {MAX_NAME} characters, not all blank, unlike {quote(name)}")
+        named = {printable(name): bot for name, bot in bots.items()}
+        if len(named) < len(bots):
+            raise ValueError("two names differ only in how a control character is written")
+        return named
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        kind = f'format = "{self.format}"'
+        if self.sprt and self.format != "sprt":
+            raise ValueError(f'[sprt] goes with format = "sprt", not with {kind}')
+        if self.games_per_bot and self.format in ("swiss", "sprt"):
+            raise ValueError(f"games_per_bot does not go with {kind}: give rounds")
+        if self.games_per_bot and self.rounds:
+            raise ValueError("give rounds or games_per_bot, not both")
+        if self.challenger is not None and self.format not in ("gauntlet", "sprt"):
+            raise ValueError(f'challenger goes with format = "gauntlet" or "sprt", not with {kind}')
+        if self.teams == "mixed" and self.sprt:
+            raise ValueError(f'teams = "mixed" does not go with {kind}, where each bot partners itself')
+        if self.opening >= self.max_moves:
+            raise ValueError(f"opening ({self.opening}) must be less than max_moves ({self.max_moves})")
+        if self.sandbox and (self.wrapper or any(bot.wrapper for bot in self.bots.values())):
+            raise ValueError("a wrapper takes the place of the sandbox: give one or the other")
+        return self

@@ -1,0 +1,54 @@
+"""The games of a tournament that count so far. An aborted game leaves no trace here, so its slot is played again."""
+
+import sys
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from referee.records.results import Result
+from referee.tournament.labels import Slot
+from referee.tournament.seating import Seating
+from referee.tournament.standings import Standings, shares_of
+
+
+@dataclass(slots=True)
+class Pairing:
+    """One table in one round: a set of rotations."""
+
+    name: str
+    round: int
+    stage: int
+    seats: tuple[str, ...]
+    """In its first rotation."""
+    byes: tuple[str, ...] = ()
+    played: int = 0
+    """A bit for each rotation that has a result."""
+
+
+class History:
+    def __init__(self, seating: Seating) -> None:
+        self.standings = Standings()
+        self.pairings: dict[str, Pairing] = {}
+        self.games = 0
+        self.stage, self.field = 0, ""
+        """The last stage, and the digest of the bots that were entered in it."""
+        self.points: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        """By round, for a Swiss."""
+        self._seating = seating
+
+    def add(self, result: Result) -> None:
+        self.standings.add(result)
+        slot = Slot.of(result.header)
+        if slot is None or result.entry["places"] is None:
+            return
+        seats, labels = result.header["seats"], result.header["labels"]
+        pairing = self.pairings.get(slot.set)
+        if pairing is None:
+            first = self._seating.rotate(list(map(sys.intern, seats)), slot.rotation, back=True)
+            pairing = self.pairings[slot.set] = Pairing(slot.set, slot.round, slot.stage, first, slot.byes)
+        pairing.played |= 1 << slot.rotation
+        self.games += 1
+        if slot.stage > self.stage:
+            self.stage, self.field = slot.stage, labels.get("field", "")
+        if labels.get("format") == "swiss":
+            for share in shares_of(result):
+                self.points[slot.round][seats[share.seat]] += share.points

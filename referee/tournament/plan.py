@@ -1,0 +1,126 @@
+"""A tournament file, checked against its game: who plays, on what terms, and how each bot is started."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from referee.configuration import load_config
+from referee.errors import RefereeError
+from referee.games import GameError
+from referee.games.options import split_options
+from referee.games.registry import game_class, start
+from referee.host.entrants import HUMAN, Entrant, built_in_bots, check_program
+from referee.host.sandbox import Sandbox
+from referee.host.session import Allowances
+from referee.match.terms import DEFAULT_CLOCK, Clock
+from referee.tournament.config import MOST_GAMES, Config
+from referee.tournament.seating import Seating
+from referee.tournament.sprt import Hypotheses
+from referee.wording import counted, unknown
+
+
+class Plan:
+    """`private` holds the paths that no sandboxed bot may see. Nothing is looked for on disk until `entrant`."""
+
+    def __init__(self, config: Config, file: Path, private: Sequence[Path]) -> None:
+        self.config, self.file, self.private = config, file, private
+        self.game = start(game_class(config.game), split_options(map("=".join, config.options.items())))
+        self.mixed = config.teams != "self" and not config.sprt
+        self.seating = Seating(self.game, mixed=self.mixed)
+        self.names = [name for name, bot in config.bots.items() if not bot.withdrawn]
+        self.allowances = Allowances(config.start_time / 1e6, config.command_time / 1e6)
+        self.hypotheses = Hypotheses(**config.sprt.model_dump()) if config.sprt else None
+        self.rounds = config.rounds or (MOST_GAMES // self.seating.bots if config.sprt else 1)
+        self.challenger = None
+        if config.format in ("gauntlet", "sprt"):
+            self.challenger = next(iter(config.bots), "") if config.challenger is None else config.challenger
+        self._check_field()
+
+    @classmethod
+    def load(cls, file: Path, private: Sequence[Path]) -> Self:
+        config = load_config(file, Config)
+        try:
+            return cls(config, file.absolute(), [path.absolute() for path in (file, *private)])
+        except (GameError, RefereeError) as error:
+            raise RefereeError(f"{file}: {error}") from None
+
+    def clock(self, name: str) -> Clock:
+        """A bot's own `clock` or `move_time` replaces the file's, each by itself."""
+        bot = self.config.bots[name]
+        clock = (bot.clock or self.config.clock or Clock())._replace(move=bot.move_time or self.config.move_time)
+        return DEFAULT_CLOCK if clock == Clock() else clock
+
+    def folder(self, name: str) -> Path:
+        return self._path(self.config.bots[name].folder or ".")
+
+    def is_built_in(self, name: str) -> bool:
+        command = self.config.bots[name].command
+        return len(command) == 1 and command[0] in built_in_bots()
+
+    def entrant(self, name: str) -> Entrant:
+        """How this machine starts the bot."""
+        bot, folder = self.config.bots[name], self.folder(name)
+        argv = bot.command
+        if self.is_built_in(name):
+            argv = built_in_bots()[argv[0]]
+        elif wrapper := bot.wrapper or self.config.wrapper:
+            argv = _wrapped(wrapper, argv, folder)
+        elif os.path.isfile(folder / " ".join(argv)):
+            argv = (" ".join(argv),)  # A path with spaces, and no quotes.
+        return Entrant(name, argv, str(folder), tuple(bot.env.items()), self._sandbox(name))
+
+    def checked_entrants(self) -> dict[str, Entrant]:
+        """Every bot that plays, or an error for the first that this machine cannot run."""
+        entrants = {name: self.entrant(name) for name in self.names}
+        for name, entrant in entrants.items():
+            try:
+                if not os.path.isdir(self.folder(name)):
+                    raise RefereeError(f"its folder {entrant.folder} does not exist")
+                check_program(entrant.argv[0], entrant.folder, dict(entrant.env).get("PATH"))
+                if entrant.sandbox:
+                    entrant.sandbox.check(entrant.argv, dict(entrant.env))
+            except RefereeError as error:
+                raise RefereeError(f"{self.file.name}: bots.{name}: {error}") from None
+        return entrants
+
+    def _path(self, written: str) -> Path:
+        return Path(os.path.realpath(self.file.parent / os.path.expanduser(written)))
+
+    def _sandbox(self, name: str) -> Sandbox | None:
+        if not (section := self.config.sandbox):
+            return None
+        own = None if self.is_built_in(name) else self.folder(name)
+        others = {self.folder(other) for other, bot in self.config.bots.items() if bot.folder} - {own}
+        hidden = (*(Path(os.path.realpath(path)) for path in self.private), *sorted(filter(None, others)))
+        return Sandbox(own, tuple(map(self._path, section.read)), hidden, section.memory_mb, section.processes)
+
+    def _check_field(self) -> None:
+        config, wanted, given = self.config, self.seating.bots, len(self.names)
+        for name in self.names:
+            if config.bots[name].command == (HUMAN,):
+                raise RefereeError(f"bots.{name}: a human cannot play in a tournament")
+            if config.sandbox and config.bots[name].folder is None and not self.is_built_in(name):
+                raise RefereeError(f"bots.{name} needs a folder of its own, which is what the sandbox lets it see")
+        if config.teams and not self.seating.has_partners:
+            raise RefereeError(f"teams is for games with partners, and {self.game.setup()} has none")
+        if config.sprt and given != 2:
+            raise RefereeError(f"a sequential test takes 2 bots, not {given}")
+        if not config.sprt and given < wanted:
+            can_partner = self.seating.has_partners and self.mixed
+            advice = 'With teams = "self", each partners itself' if can_partner else "Add [bots.NAME] tables"
+            raise RefereeError(f"a table takes {counted(wanted, 'bot')}, and the file enters {given}. {advice}")
+        if self.challenger is not None and self.challenger not in self.names:
+            if self.challenger in config.bots:
+                raise RefereeError(f"the challenger, {self.challenger}, is withdrawn")
+            raise RefereeError(f"challenger: {unknown('bot', self.challenger, self.names)}")
+
+
+def _wrapped(wrapper: Sequence[str], command: Sequence[str], folder: Path) -> tuple[str, ...]:
+    """`{command}` is for a wrapper such as ssh, which hands one string to a shell."""
+    words = [
+        shlex.join(command).join(part.replace("{folder}", str(folder)) for part in word.split("{command}"))
+        for word in wrapper
+    ]
+    return (*words, *(() if any("{command}" in word for word in wrapper) else command))

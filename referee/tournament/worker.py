@@ -1,0 +1,111 @@
+"""What runs on a Dask worker: one game a task, with no key and no ledger."""
+
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock
+from typing import Any, NamedTuple
+
+from referee import __version__
+from referee.errors import RefereeError
+from referee.host.botlog import LogFolder, default_log_root
+from referee.host.entrants import Entrant
+from referee.host.loop import Loop
+from referee.host.reports import Report
+from referee.host.runner import local_venue
+from referee.host.venue import Witness
+from referee.match.contest import Contest
+from referee.match.terms import Event, Terms
+from referee.tournament.config import Config
+from referee.tournament.plan import Plan
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run of a tournament."""
+
+    id: str
+    version: str
+    config: Config
+    file: Path
+    private: Sequence[Path]
+
+
+@dataclass(frozen=True)
+class Played:
+    events: list[Event]
+    reports: list[Report]
+
+
+@dataclass(frozen=True)
+class Refused:
+    why: str
+
+
+class _Ready(NamedTuple):
+    plan: Plan
+    entrants: dict[str, Entrant]
+    logs: LogFolder
+
+
+_ready: dict[str, _Ready] = {}
+_lock = Lock()
+_REMEMBERED_JOBS = 8
+
+
+def _get_ready(job: Job) -> _Ready:
+    with _lock:
+        if job.id not in _ready:
+            if job.version != __version__:
+                raise RefereeError(f"it has ice-referee {__version__}, and the coordinator has {job.version}")
+            plan = Plan(job.config, job.file, [*job.private, default_log_root()])
+            _ready[job.id] = _Ready(plan, plan.checked_entrants(), LogFolder(default_log_root()))
+            if len(_ready) > _REMEMBERED_JOBS:
+                del _ready[next(iter(_ready))]
+        return _ready[job.id]
+
+
+def prepare(job: Job) -> Refused | None:
+    try:
+        _get_ready(job)
+    except RefereeError as error:
+        return Refused(str(error))
+    return None
+
+
+def play_game(job: Job, terms: Terms, seed: bytes) -> Played | Refused | None:
+    """None if the game was begun before, or is wanted no more."""
+    from distributed import get_worker
+
+    worker: Any = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    if not _is_first_attempt(job, terms.id):
+        return None
+    witness, contest = Witness(), Contest(terms, seed)
+    try:
+        plan, entrants, logs = _get_ready(job)
+        with (
+            closing(Loop()) as loop,
+            local_venue(loop, plan.allowances, logs, len(terms.seats), declines_forfeit=True) as venue,
+        ):
+            venue.play(contest, [entrants[name] for name in terms.seats], witness, fresh=True)
+            loop.run_until(lambda: witness.is_over or task.state == "cancelled" or worker.status.name == "closed")
+            if not witness.is_over:
+                return None
+            venue.release(witness, None)
+    except RefereeError as error:
+        return Refused(str(error))
+    return Played(contest.events, witness.reports)
+
+
+def _is_first_attempt(job: Job, game_id: str) -> bool:
+    """Dask runs a dead worker's task again, unasked. That would show bots their dice twice, and hide an abort."""
+    from distributed import get_client
+
+    client: Any = get_client()
+    key = [job.id, game_id]
+    with suppress(KeyError):
+        return not client.get_metadata(key)
+    client.set_metadata(key, True)
+    return True
