@@ -12,7 +12,7 @@ from referee.wording import printable
 def prove(
     out: Annotated[Path, typer.Argument(metavar="DIR", help="An output folder.")],
     game_id: Annotated[
-        str | None, typer.Argument(metavar="[GAME_ID]", help="Print a receipt for this game: its id, or its record.")
+        str | None, typer.Argument(metavar="GAME_ID", help="Print a receipt for this game: its id, or its record.")
     ] = None,
     since: Annotated[
         Path | None, typer.Option(metavar="F", help="Print the proof that the ledger extends this earlier checkpoint.")

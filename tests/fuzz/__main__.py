@@ -1,6 +1,6 @@
 """Fuzz one target under atheris: `pip install atheris`, then `python -m tests.fuzz TARGET [-max_total_time=60]`.
 
-A fault's input is written to the working directory. Keep it in `FOUND`, in test_targets.py.
+A fault's input is written to the working directory. Keep it as a test of the code that it broke.
 """
 
 import sys

@@ -13,6 +13,7 @@ from protocol.framing import CommandReader, ProtocolError, Reply, ReplyReader
 from protocol.responder import Responder
 from referee.games import BadPosition, IllegalMove, UnreadableMove, load_position, new_game
 from referee.games.registry import game_class
+from referee.match.contest import FORFEIT_KINDS
 from referee.records import entries
 from referee.records.checkpoint import BadProof, Checkpoint, Receipt
 from referee.records.keys import SigningKey, VerifierKey
@@ -20,6 +21,25 @@ from referee.records.record import BadRecord, seal, unseal, verify_record
 from tests.records.support import FIXTURE, KEY, leaves_of
 
 GAMES = ("arktia", "iceberg", "moscow-ice", "snowman-meltdown")
+_EXTREMES = (
+    None,
+    True,
+    0,
+    1,
+    17,
+    -1,
+    1_000_000,
+    2**64 - 1,
+    0.5,
+    "",
+    "seal",
+    "\x1b",
+    b"",
+    [],
+    [""] * 16,
+    {},
+    {"a": "b"},
+)
 
 
 def _comparable(items):
@@ -109,6 +129,43 @@ def resealed(data):
     with suppress(ValueError, OverflowError, msgpack.UnpackException):
         reader.feed(data)
         events.extend(reader)
+    _seal_and_verify(events)
+
+
+def edited(data):
+    """The first byte picks a record, and each four after it edit an event. Most edits keep to the schema."""
+    events = unseal(_records()[data[0] % len(_records()) if data else 0])[0]
+    for at in range(1, min(len(data), 17) - 3, 4):
+        action, place, field, choice = data[at : at + 4]
+        index = place % len(events)
+        event, name = events[index], list(events[index])[field % len(events[index])]
+        if action % 4 == 0:
+            events.insert(index, dict(_samples()["event"][(field << 8 | choice) % len(_samples()["event"])]))
+        elif action % 4 == 1 and len(events) > 1:
+            del events[index]
+        else:
+            values = _samples()[name] if action % 4 == 2 else _EXTREMES
+            event[name] = values[choice % len(values)]
+    _seal_and_verify(events)
+
+
+@cache
+def _samples():
+    """The fixture's events, and the values of each of their fields."""
+    forfeits = [
+        {"type": "forfeit", "seat": seat, "kind": kind, "detail": "", "sent": "a1"}
+        for seat in range(5)
+        for kind in FORFEIT_KINDS
+    ]
+    events = [*forfeits, *(event for data in _records() for event in unseal(data)[0])]
+    samples = {"event": events}
+    for name, value in (item for event in events for item in event.items()):
+        if value not in samples.setdefault(name, []):
+            samples[name].append(value)
+    return samples
+
+
+def _seal_and_verify(events):
     try:
         sealed = seal(events, KEY)
     except ValueError:
@@ -159,6 +216,7 @@ TARGETS = {
     position: lambda: [game.position().encode() for game in _states()],
     record: _records,
     resealed: lambda: [b"".join(map(msgpack.packb, unseal(data)[0])) for data in _records()],
+    edited: lambda: [bytes([at, action, at, at, at]) for at in range(len(_records())) for action in range(4)],
     entry: lambda: leaves_of(FIXTURE / "out"),
     proof: _proofs,
 }

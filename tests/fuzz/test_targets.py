@@ -1,4 +1,4 @@
-"""The fuzz targets without atheris: their good inputs, seeded mutations of those, and what fuzzing has found."""
+"""The fuzz targets without atheris: their good inputs, and seeded mutations of those."""
 
 import random
 
