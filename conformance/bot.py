@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Final
 
 from conformance import catalogue
@@ -12,7 +11,6 @@ from conformance.framing import framing_checks
 from conformance.suite import Check, ProgramSuite
 from conformance.verdicts import Failure, Skip
 from referee.games import new_game
-from referee.games.registry import game_class, game_names
 from referee.wording import quote
 
 _MAX_MOVES: Final = 300
@@ -25,14 +23,7 @@ class BotSuite(ProgramSuite):
     kind = "bot"
 
     def all_cases(self) -> list[Case]:
-        cases = catalogue.load("bot")
-        model, covered = next(case for case in cases if case.check == "play"), {case.game for case in cases}
-        return cases + [
-            replace(model, name=f"bot/{name}/{count}-players", data={"setup": f"{name} players={count}"})
-            for name in game_names()
-            if name not in covered
-            for count in game_class(name).player_counts
-        ]
+        return catalogue.with_added_games(catalogue.load("bot"), "play")
 
     def checks(self) -> Mapping[str, Check]:
         return framing_checks(self) | {

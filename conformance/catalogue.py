@@ -2,16 +2,19 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from importlib.resources import files
 from typing import Any, Final
 
 from conformance.settings import Settings
 from referee.errors import RefereeError
+from referee.games.registry import game_class, game_names
 from referee.wording import nearest, quote, unknown
 
 FORMAT: Final = 1
+GAMES: Final = ("arktia", "iceberg", "moscow-ice", "snowman-meltdown")
+"""Each has a file of cases."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,22 @@ def load(stem: str) -> list[Case]:
     if document["format"] != FORMAT:
         raise RefereeError(f"the cases in {stem}.json have format {document['format']}, not {FORMAT}: reinstall")
     return [Case(c.pop("name"), c.pop("cites"), c.pop("rule"), c.pop("check"), c) for c in document["cases"]]
+
+
+def with_added_games(cases: list[Case], check: str) -> list[Case]:
+    """`cases`, and one like the first of this kind for each table of each game that a package has added."""
+    model = next(case for case in cases if case.check == check)
+    return cases + [
+        replace(
+            model,
+            name=f"{model.name.partition('/')[0]}/{game}/{count}-players",
+            cites=model.cites if model.cites.startswith("protocol.md") else "protocol.md#rules-commands",
+            data=model.data | {"setup": f"{game} players={count}"},
+        )
+        for game in game_names()
+        if game not in GAMES
+        for count in game_class(game).player_counts
+    ]
 
 
 def select(cases: Iterable[Case], settings: Settings) -> list[Case]:

@@ -46,6 +46,47 @@ def bot(
     _run(BotSuite(command, settings), as_json, junit)
 
 
+@check.command()
+def rules(
+    command: Command,
+    as_json: Json = False,
+    junit: Junit = None,
+    framing_only: FramingOnly = False,
+    case: Cases = None,
+    game: Games = None,
+    seed: Seed = DEFAULTS.seed,
+    timeout: Timeout = DEFAULTS.timeout,
+    rounds: Annotated[int, typer.Option(metavar="N", help="Play N times as many seeded games.")] = DEFAULTS.rounds,
+) -> None:
+    """Check a rules engine that speaks on stdin and stdout."""
+    from conformance.rules import RulesSuite
+
+    settings = Settings(framing_only, tuple(case or ()), tuple(game or ()), seed, timeout, rounds)
+    _run(RulesSuite(command, settings), as_json, junit)
+
+
+@check.command()
+def server(
+    endpoint: Annotated[str, typer.Argument(metavar="ENDPOINT", help="Its ZeroMQ address, such as tcp://HOST:PORT.")],
+    as_json: Json = False,
+    junit: Junit = None,
+    framing_only: FramingOnly = False,
+    case: Cases = None,
+    game: Games = None,
+    seed: Seed = DEFAULTS.seed,
+    timeout: Timeout = DEFAULTS.timeout,
+    server_key: Annotated[str | None, typer.Option(metavar="KEY", help="Its public key, if it uses CURVE.")] = None,
+    entrant: Annotated[
+        list[str] | None, typer.Option(metavar="NAME[:TOKEN]", help="Join as this entrant. Give one for each seat.")
+    ] = None,
+) -> None:
+    """Check a running daemon. The checker's bots play a few games on it, against each other."""
+    from conformance.server import ServerSuite
+
+    settings = Settings(framing_only, tuple(case or ()), tuple(game or ()), seed, timeout)
+    _run(ServerSuite(endpoint, settings, server_key, entrant or ()), as_json, junit)
+
+
 def _run(suite: "Suite", as_json: bool, junit: Path | None) -> None:
     from contextlib import ExitStack, closing
 

@@ -99,9 +99,8 @@ class Conversation:
                 raise Broken(f"it sent a reply with id {self._wrong_id[:20]} when the reply to {label} was due")
             if self._asker.error:
                 raise Broken(str(self._asker.error).replace(f"before {_NO_ID}", "before the one without an id"))
-            left = deadline - self.wire.now()
             try:
-                data = self.wire.receive(left) if left > 0 else None
+                data = self.wire.receive(max(0.0, deadline - self.wire.now()))
             except Broken as error:
                 raise Broken(f"{error} before it answered {label}") from None
             if data is None:

@@ -30,9 +30,16 @@ class Launchpad:
         self.processes = Processes(self.loop)
         self.sockets = Sockets(self.loop)
 
+    def now(self) -> float:
+        """The loop's clock. It leaves out a long pause only once the loop has turned, so the loop is turned first."""
+        turns = iter((False, True))
+        self.loop.soon(lambda: None)
+        self.loop.run_until(lambda: next(turns))
+        return self.loop.now()
+
     def wait(self, done: Callable[[], object], seconds: float) -> bool:
         """Whether `done` came true in time."""
-        deadline = self.loop.now() + seconds
+        deadline = self.now() + seconds
         self.loop.tick_by(deadline)
         self.loop.run_until(lambda: done() or self.loop.now() >= deadline)
         return bool(done())
@@ -80,7 +87,7 @@ class Program:
             raise Broken(f"it did not join within {seconds:g} s: {how}")
 
     def now(self) -> float:
-        return self._pad.loop.now()
+        return self._pad.now()
 
     def send(self, data: bytes) -> None:
         assert self._link

@@ -10,7 +10,7 @@ from conformance.verdicts import Verdict, conforms
 from referee.wording import counted, printable
 
 _DETAILED: Final = 3
-_NOTHING_CHECKED: Final = "nothing was checked, which is no pass"
+NOTHING_CHECKED: Final = "nothing was checked, which is no pass"
 
 
 def text_line(verdict: Verdict) -> str:
@@ -33,9 +33,9 @@ def explain(verdict: Verdict) -> str:
 
 
 def text_details(verdicts: Sequence[Verdict]) -> str:
-    """The failures that are quickest to reproduce, in full. One fault often fails many cases."""
+    """One fault often fails many cases. Those that break their own rule, in the fewest commands, tell most."""
     failures = [verdict for verdict in verdicts if verdict.outcome == "fail"]
-    shown = failures[:1] + sorted(failures[1:], key=lambda verdict: len(verdict.commands))[: _DETAILED - 1]
+    shown = sorted(failures, key=lambda verdict: (verdict.rule != verdict.case.rule, len(verdict.commands)))[:_DETAILED]
     text = "".join(f"\n--- {verdict.case.name} ---\n{explain(verdict)}\n" for verdict in shown)
     if len(failures) > len(shown):
         text += f"\n--case NAME shows any of the other {counted(len(failures) - len(shown), 'failure')} in full.\n"
@@ -45,7 +45,7 @@ def text_details(verdicts: Sequence[Verdict]) -> str:
 def summary(verdicts: Sequence[Verdict]) -> str:
     counts = Counter(verdict.outcome for verdict in verdicts)
     text = f"{counts['pass']} passed, {counts['fail']} failed, {counts['skipped']} skipped"
-    return text if counts["pass"] or counts["fail"] else f"{text}: {_NOTHING_CHECKED}"
+    return text if counts["pass"] or counts["fail"] else f"{text}: {NOTHING_CHECKED}"
 
 
 def json_line(verdict: Verdict) -> str:
@@ -80,6 +80,6 @@ def junit(kind: str, verdicts: Sequence[Verdict]) -> bytes:
             ElementTree.SubElement(case, "skipped", message=printable(verdict.reason))
     if empty:
         case = ElementTree.SubElement(suite, "testcase", classname=kind, name="checked-something")
-        ElementTree.SubElement(case, "failure", message=_NOTHING_CHECKED)
+        ElementTree.SubElement(case, "failure", message=NOTHING_CHECKED)
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"

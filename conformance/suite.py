@@ -97,11 +97,11 @@ class Suite(ABC):
             verdict.rule = failure.rule or case.rule
             verdict.commands = failure.commands or (self._talk.sent if self._talk else [])
             verdict.stderr = self.stderr()
-            self.recover(failure)
+            self.recover(case, failure)
         verdict.seconds = time.monotonic() - started
         return verdict
 
-    def recover(self, failure: Failure) -> None:
+    def recover(self, case: Case, failure: Failure) -> None:
         self.hang_up()
 
     def stderr(self) -> str:
