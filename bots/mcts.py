@@ -5,8 +5,8 @@ goes on from the tree by greedy moves and sampled chance for one round, until th
 the game's evaluation judges it there. Stopping at the same point of the round keeps positions comparable: halfway
 through, whoever moved last always seems to lead.
 
-Evaluations have no common scale, so visits are shared out by the rank of a move and not by its value. Each seat picks what
-is best for itself, and chance takes the average. The search is measured in work, not time, so that it repeats.
+Evaluations have no common scale, so visits are shared out by the rank of a move and not by its value. Each seat picks
+what is best for itself, and chance takes the average. The search is measured in work, not time, so that it repeats.
 """
 
 from collections.abc import Callable
@@ -18,12 +18,12 @@ from bots.engine_kit import Decision
 from bots.greedy import DECIDED, MAX_OUTCOMES, after, worth
 from referee.games import CHANCE, Game
 
-WORK_PER_SECOND: Final = 60_000
-"""A unit is one move made or one evaluation. A machine that does fewer is stopped by the clock."""
-MOST_WORK: Final = 20_000
-"""However long the clock: nobody wants to wait a minute for a sparring partner."""
 CUT_SHORT: Final = "the clock cut the search short"
 
+_WORK_PER_SECOND: Final = 80_000
+"""A unit is one move made or one evaluation."""
+_MOST_WORK: Final = 20_000
+"""However long the clock: nobody wants to wait a minute for a sparring partner."""
 _BREADTH: Final = 0.5
 """The move of rank r gets visits in proportion to 1 / r ** _BREADTH."""
 _STEPS_A_SEAT: Final = 5
@@ -141,6 +141,11 @@ class Search:
             node.values = [sum(each) / len(tried) for each in zip(*[child.values for child in tried], strict=True)]
 
 
+def _work_for(budget: float) -> float:
+    """A short budget is used to the full. A longer one leaves ever more slack, so that a slow machine repeats too."""
+    return min(_WORK_PER_SECOND * budget, _MOST_WORK * budget**0.5, _MOST_WORK)
+
+
 def choose(game: Game, decision: Decision) -> str:
     """A move, with the comment `CUT_SHORT` if another run might have found another."""
     legal = game.legal_moves()
@@ -148,5 +153,5 @@ def choose(game: Game, decision: Decision) -> str:
         return legal[0]
     search = Search(game, decision.rng, lambda: decision.elapsed() > decision.budget)
     impatient = decision.number > _PATIENCE and decision.rng.random() < 0.5
-    move = search.best_move(0 if impatient else min(decision.budget * WORK_PER_SECOND, MOST_WORK))
+    move = search.best_move(0 if impatient else _work_for(decision.budget))
     return f"{move}\n{CUT_SHORT}" if search.cut_short else move

@@ -1,6 +1,6 @@
 """Sharing a game's clock among its decisions.
 
-The plan depends only on the clock at the start and on the number of decisions made, so that it is the same in every run.
+The plan depends only on the clock at the start and the number of decisions made, so it is the same in every run.
 What is really left can only shorten it, and does not while the bot keeps to the plan.
 """
 
@@ -16,7 +16,7 @@ _RESERVE: Final = 0.1
 """Seconds of a total that are never planned for, since a busy machine can hold up any reply."""
 _FIRST_SHARE: Final = 1 / 60
 _DECAY: Final = 1 - 1 / 75
-"""Each share is this much of the one before, so that they add up to four fifths of the total, however many there are."""
+"""Each share is this much of the one before, so that all of them add up to four fifths of the total."""
 
 
 class Pace:
