@@ -30,7 +30,7 @@ _COMMANDS = (
 
 
 def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
-    """A referee for bot competitions. Try: referee match arktia greedy random"""
+    """A referee for bot competitions. `referee games` lists the games; try `referee match GAME greedy random`."""
     if version:
         print(f"ice-referee {__version__}")
         raise typer.Exit

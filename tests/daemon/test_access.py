@@ -99,11 +99,14 @@ def test_no_secret_reaches_a_log_a_record_or_the_feed(serve):
     feed.connect(daemon.printed["feed"])
     feed.recv()
     daemon.dealer().ask(f"join eve {tokens['ann']}")
-    first, second = at_first_move(*(daemon.bot(f"{name} {token} count=1") for name, token in tokens.items()))
+    bots = {daemon.bot(f"{name} {token} count=1"): f"{name} {token}" for name, token in tokens.items()}
+    first, second = at_first_move(*bots)
     live = b"".join(path.read_bytes() for path in Path("results").rglob("*") if path.is_file())
     live += daemon.dealer().ask("snapshot").encode()
-    first.client.send(f"join ann {tokens['ann']}")
-    first.answer("g@z9")
+    first.answer(f"g@c3\n{first.session} {bots[first]}")
+    second.until("genmove")
+    second.client.send(f"join {bots[second]}")
+    second.answer("g@z9")
     together(first, second)
     (game,) = daemon.games(1)
     while feed.poll(200):

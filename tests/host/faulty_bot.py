@@ -294,7 +294,7 @@ def illegal(bot, n):
 
 @habit
 def illegal_later(bot, n, words):
-    return words[0] == "genmove" and bot.asked > 3 and (bot.write(f"={n} g@z26\n\n") or True)
+    return words[0] == "genmove" and bot.asked > 3 and (bot.write(f"={n} a1-a2\n\n") or True)
 
 
 @at_genmove
