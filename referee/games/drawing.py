@@ -50,7 +50,7 @@ WHITE: Final = "#ffffff"
 _COLOURS: Final = {name: light for name, (light, _) in THEME.items()} | {
     "none": "none",
     "mark": "#ff9d1c",
-    "label": "#44607a",
+    "label": "#344f69",
 }
 _SEAT_COLOURS: Final = ("#cf3f2e", "#1d63c4", "#f4c430", "#17805a", "#8747bd", "#f59ac4", "#5fd0dc", "#7a5230")
 _PALE_SEATS: Final = (2, 5, 6)
@@ -106,6 +106,8 @@ class Shape:
 
 
 def markup(shape: Shape) -> str:
+    if not isinstance(shape, Shape):
+        raise TypeError(f"{quote(repr(shape))} is no Shape")
     return shape._markup
 
 

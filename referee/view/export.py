@@ -4,16 +4,22 @@ The ledger is copied first, as far as its checkpoint signs it, and all else foll
 goes on writing meanwhile changes nothing.
 """
 
+import gzip
+import json
 import os
+import zlib
 from collections.abc import Callable, Iterable, Iterator
+from hashlib import sha256
 from os.path import realpath
 from pathlib import Path
 from typing import Final
 
+from referee import __version__
 from referee.errors import RefereeError
 from referee.match.terms import Event
 from referee.records.checkpoint import MAX_PROOF_FILE
 from referee.records.entries import Folder
+from referee.records.files import read_limited
 from referee.records.record import MAX_RECORD
 from referee.view.files import open_inside, read_inside
 from referee.view.replay import count_reels
@@ -112,12 +118,22 @@ def _copy(source: Folder, path: Path, limit: int, target: _Target) -> None:
         target.write(name, data)
 
 
+def _is_exported(source: Folder, game_id: str, target: _Target) -> bool:
+    """Whether this version has already verified and drawn this very record, for an earlier export."""
+    try:
+        page = json.loads(gzip.decompress(read_limited(target.root / game_name(game_id), MAX_RECORD)))
+        data, copy = (read_inside(at, at.record(game_id), MAX_RECORD) for at in (source, Folder(target.root)))
+        return data == copy and (page["hash"], page["drawn_by"]) == (sha256(data).hexdigest(), __version__)
+    except (OSError, EOFError, ValueError, LookupError, TypeError, zlib.error):
+        return False
+
+
 def _write_game(site: Site, game_id: str, target: _Target) -> Event:
     page = site.games.page(game_id)
     assert page
     for reel in range(count_reels(len(page["replay"]["steps"])) if "replay" in page else 0):
         target.write(name := game_name(game_id, reel), pack(name, site.games.reel(game_id, reel)))
-    target.write(name := game_name(game_id), pack(name, page))
+    target.write(name := game_name(game_id), pack(name, page | {"drawn_by": __version__}))
     return page
 
 
@@ -143,8 +159,10 @@ def _export(source: Folder, target: _Target, progress: Callable[[int, int], None
     for number in range(site.pages):
         rows = catalogue.page(number)
         for row in rows:
-            _copy(source, source.record(row["id"]), MAX_RECORD, target)
-            damage = _write_game(site, row["id"], target).get("damage")
+            damage = None
+            if not _is_exported(source, row["id"], target):
+                _copy(source, source.record(row["id"]), MAX_RECORD, target)
+                damage = _write_game(site, row["id"], target).get("damage")
             row["verified"] = damage is None
             if damage:
                 problems.append(f"game {row['id']} is shown as damaged: {damage}")
