@@ -91,6 +91,8 @@ def _play(
     from referee.tournament.cluster import Cluster
     from referee.tournament.director import Director
 
+    if not out.exists():
+        _preview(plan, out, key_file)  # A schedule that is too large leaves no folder behind.
     archive, logs = open_folders(out, key_file, log_dir)
     if plan.config.sandbox:
         log_dir.mkdir(parents=True, exist_ok=True)  # A sandbox can cover up only what exists.

@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import shutil
+import site
 import socket
 import subprocess
 import sys
@@ -35,6 +36,8 @@ def _python_folders() -> tuple[Path, ...]:
     """What the warden, the built-in bots and the bot kit need."""
     specs = filter(None, map(find_spec, ("protocol", "referee", "bots")))
     packages = [place for spec in specs for place in spec.submodule_search_locations or []]
+    if site.USER_SITE in sys.path:
+        packages.append(site.USER_SITE)
     return tuple(Path(place) for place in (sys.base_prefix, sys.prefix, *packages) if place != "/")
 
 
@@ -79,6 +82,8 @@ class Sandbox:
     def environment(own: Mapping[str, str]) -> dict[str, str]:
         """The organiser's variables may hold secrets, so only a few are passed on."""
         passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+        if site.USER_SITE in sys.path:  # Python would look for it under HOME.
+            passed["PYTHONUSERBASE"] = site.getuserbase()
         return passed | {"HOME": "/tmp", warden.VARIABLE: json.dumps(dict(own))}
 
     def check(self, argv: Sequence[str], env: Mapping[str, str]) -> None:

@@ -1,8 +1,10 @@
 """A tournament file, checked against its game: who plays, on what terms, and how each bot is started."""
 
 import os
+import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -15,10 +17,11 @@ from referee.host.entrants import HUMAN, Entrant, built_in_bots, check_program
 from referee.host.sandbox import Sandbox
 from referee.host.session import Allowances
 from referee.match.terms import DEFAULT_CLOCK, Clock
+from referee.records.files import open_regular
 from referee.tournament.config import MOST_GAMES, Config
 from referee.tournament.seating import Seating
 from referee.tournament.sprt import Hypotheses
-from referee.wording import counted, unknown
+from referee.wording import counted, quote, unknown
 
 
 class Plan:
@@ -79,6 +82,7 @@ class Plan:
                 if not os.path.isdir(self.folder(name)):
                     raise RefereeError(f"its folder {entrant.folder} does not exist")
                 check_program(entrant.argv[0], entrant.folder, dict(entrant.env).get("PATH"))
+                _check_interpreter(entrant)
                 if entrant.sandbox:
                     entrant.sandbox.check(entrant.argv, dict(entrant.env))
             except RefereeError as error:
@@ -115,6 +119,19 @@ class Plan:
             if self.challenger in config.bots:
                 raise RefereeError(f"the challenger, {self.challenger}, is withdrawn")
             raise RefereeError(f"challenger: {unknown('bot', self.challenger, self.names)}")
+
+
+def _check_interpreter(entrant: Entrant) -> None:
+    """A wrong #! line would otherwise come to light only at the bot's first game, which may be hours away."""
+    program, start = entrant.argv[0], b""
+    if os.sep in program:
+        with suppress(OSError), open_regular(Path(entrant.folder or "", program)) as file:
+            start = file.readline(256)
+    if named := re.match(rb"#![ \t]*([^ \t\n\0]+)", start):
+        interpreter = os.fsdecode(named[1])
+        if not os.path.exists(os.path.join(entrant.folder or "", interpreter)):
+            advice = "save the script with LF line ends" if interpreter.endswith("\r") else "it is not installed"
+            raise RefereeError(f"the #! line of {quote(program, 200)} names {quote(interpreter, 200)}: {advice}")
 
 
 def _wrapped(wrapper: Sequence[str], command: Sequence[str], folder: Path) -> tuple[str, ...]:

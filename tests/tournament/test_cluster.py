@@ -1,0 +1,145 @@
+"""A real Dask scheduler and worker processes, on loopback."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from copy import deepcopy
+from pathlib import Path
+
+import pytest
+
+from referee.errors import RefereeError
+from referee.games.registry import new_game
+from referee.match.contest import Contest
+from referee.match.terms import DEFAULT_CLOCK
+from referee.records.archive import Archive
+from referee.records.keys import SigningKey
+from referee.tournament.cluster import checked_replay
+from tests.host.support import is_running
+from tests.support import json_lines, referee, wait_for
+from tests.tournament.support import (
+    FILE,
+    OUT,
+    bot,
+    counted,
+    notes,
+    plain,
+    results,
+    run,
+    running,
+    slots,
+    standings,
+    write,
+)
+
+pytest.importorskip("distributed")
+pytestmark = pytest.mark.usefixtures("here")
+
+
+@contextmanager
+def dask(*arguments):
+    command = [sys.executable, "-m", "dask", *map(str, arguments), "--host", "127.0.0.1", "--no-dashboard"]
+    with subprocess.Popen(
+        [*command, "--dashboard-address", "127.0.0.1:0"], stderr=subprocess.DEVNULL, cwd="/"
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def address_in(file):
+    try:
+        return json.loads(file.read_text())["address"]
+    except (OSError, ValueError):
+        return None
+
+
+@contextmanager
+def cluster(folder, workers):
+    with ExitStack() as stack:
+        scheduler = stack.enter_context(dask("scheduler", "--port", 0, "--scheduler-file", folder / "scheduler.json"))
+        address = wait_for(lambda: address_in(folder / "scheduler.json"), 180)
+        options = ("--no-nanny", "--nthreads", 1, "--local-directory", folder)
+        yield address, scheduler, [stack.enter_context(dask("worker", address, *options)) for _ in range(workers)]
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("dask"), 1) as (address, _, _):
+        yield address
+
+
+@pytest.mark.parametrize("shared", [False, True], ids=["fair", "shared"])
+def test_a_worker_killed_in_mid_game_costs_no_game_and_blames_no_bot(here, shared):
+    write({"a": bot("wait=go", "notes=notes"), "b": bot(), "c": {"command": "random"}}, shared_dice=shared)
+    with cluster(here, 2) as (address, _, workers), running("--cluster", address, "--jobs", 4) as process:
+        wait_for(lambda: notes("waiting"), 180)
+        orphan, victim = notes("waiting")[0]
+        next(worker for worker in workers if worker.pid == victim).kill()
+        wait_for(lambda: not is_running(orphan))
+        Path("go").touch()
+        output, log = process.communicate(timeout=180)
+        assert process.returncode == 0, log
+    assert sorted(game["ending"] for game in json_lines(output)) == ["aborted"] + ["move-limit"] * 6
+    assert list(slots(counted()).values()) == [1] * 6
+    assert not any(game.entry["forfeits"] for game in results())
+    referee("verify", OUT)
+
+
+def test_forfeits_come_back_with_their_reports(address):
+    write({"a": bot("crash"), "b": bot(), "c": bot("decline")})
+    assert json.loads(referee("tournament", FILE, "--cluster", address, "--dry-run", "--json", status=1).stdout)[
+        "failures"
+    ].keys() == {"c"}
+    crash = run("--cluster", address)[0]["forfeits"][0]
+    assert (crash["kind"], crash["stderr"]) == ("crash", ["I give up"])
+    assert "I give up" in Path(crash["report"]).read_text()
+    assert standings()["c"]["forfeits"] == {"declined": 4}
+
+
+def test_workers_drop_the_games_of_a_killed_coordinator_which_goes_on_at_home(address):
+    write({"a": bot("wait=go", "notes=notes"), "b": bot()}, move_time=600)
+    with running("--cluster", address) as process:
+        ((waiting, _),) = wait_for(lambda: notes("waiting"), 180)
+        process.send_signal(signal.SIGKILL)
+    wait_for(lambda: not is_running(waiting))
+    Path("go").touch()
+    run()
+    assert [game.entry["ending"] for game in results()] == ["aborted", "move-limit", "move-limit"]
+
+
+def test_a_bot_that_a_worker_lacks_is_refused_before_any_game(address):
+    write(plain("a") | {"b": {"command": "./missing"}})
+    last = referee("tournament", FILE, "--cluster", address, status=2).stderr.splitlines()[-1]
+    assert "on the worker tcp://127.0.0.1" in last
+    assert "'./missing'" in last
+    assert results() == []
+
+
+def test_a_wrong_address_is_refused():
+    write(plain("ab"))
+    assert (
+        "no Dask scheduler answers" in referee("tournament", FILE, "--cluster", "carrier-pigeon://x", status=2).stderr
+    )
+
+
+def test_a_game_that_does_not_replay_is_not_sealed(here):
+    archive = Archive(here / "out", SigningKey(os.urandom(32)))
+    sent = archive.create(new_game("iceberg"), ["a", "b"], [DEFAULT_CLOCK] * 2, max_moves=2)
+    archive.close(clean=True)
+    played = Contest(sent.terms, sent.seed)
+    played.begin(["", ""])
+    while not played.result:
+        played.move(played.game.legal_moves()[0], 1)
+    assert checked_replay(sent, played.events).result == played.result
+    forgeries = [played.events[:3], played.events[:-1], [], [*played.events[:2], {"type": "move"}]]
+    for index, change in [(0, {"seats": ["b", "a"]}), (2, {"move": "@e5"}), (-2, {"places": [2, 1]})]:
+        forgeries.append(deepcopy(played.events))
+        forgeries[-1][index].update(change)
+    for events in forgeries:
+        with pytest.raises(RefereeError, match="does not replay"):
+            checked_replay(sent, events)
