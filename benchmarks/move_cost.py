@@ -1,7 +1,8 @@
 """The referee's CPU for a move in `referee match`, against a bare pipe echo: python -m benchmarks.move_cost
 
-Validation, the hash chain, seals, the ledger and fsync are all on. Start-up is left out, by measuring from the first
-game's end to the last but one's. With --memory it prints the referee's memory over many games instead.
+Two random bots play on pipes: either told the moves with `play`, or sent `set_legal_moves`. Validation, the hash chain,
+seals, the ledger and fsync are all on, and the cost of each game is spread over its moves. Start-up is left out.
+With --memory it prints the referee's memory over many games instead.
 """
 
 import argparse
@@ -14,17 +15,20 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from benchmarks.swarm import REFEREE, cpu_seconds, memory_mb
 from referee.games import game_names
-from referee.records.record import verify_file
 
-BOT = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("instant_bot.py"))])
+BOTS = {
+    "play": shlex.join([sys.executable, "-P", "-m", "bots.random_bot"]),
+    "set_legal_moves": shlex.join([sys.executable, "-S", str(Path(__file__).with_name("instant_bot.py"))]),
+}
 ECHO = "import os\nwhile data := os.read(0, 65536): os.write(1, data)"
 
 
-def echo_cost(rounds: int = 20_000) -> float:
+def echo_cost(rounds: int = 30_000) -> float:
     """Our CPU seconds to write a line to a child and read it back."""
     with subprocess.Popen([sys.executable, "-S", "-c", ECHO], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         assert child.stdin and child.stdout
@@ -35,58 +39,53 @@ def echo_cost(rounds: int = 20_000) -> float:
         return (time.process_time() - start) / rounds
 
 
-def games_of(folder: Path, *arguments: str) -> Iterator[tuple[int, dict]]:
-    """The referee's process id, and each game as it ends."""
-    command = [*REFEREE, "match", *arguments, "--json", "--key-file", "key", "--log-dir", "logs", "--max-moves", "300"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as process:
+def games_of(game: str, bot: str) -> Iterator[tuple[int, int]]:
+    """The referee's process id and the number of moves, as each game ends, until the caller has had enough."""
+    command = [*REFEREE, "match", game, bot, bot, "--games", "1000000", "--json", "--key-file", "key"]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([*command, "--log-dir", "logs"], cwd=folder, stdout=subprocess.PIPE) as process,
+    ):
         assert process.stdout
-        for game in map(json.loads, process.stdout):
-            assert not game["forfeits"], game
-            yield process.pid, game
-    assert process.returncode == 0
+        try:
+            for played in map(json.loads, process.stdout):
+                assert not played["forfeits"], played
+                yield process.pid, played["moves"]
+        finally:
+            process.terminate()
+            process.communicate()
 
 
-def move_cost(folder: Path, game: str, bot: str, games: int) -> float:
-    samples = [
-        (cpu_seconds(pid), played["moves"]) for pid, played in games_of(folder, game, bot, bot, "--games", str(games))
-    ]
-    return (samples[-2][0] - samples[0][0]) / sum(moves for _, moves in samples[1:-1])
+def move_cost(game: str, bot: str, least: int) -> tuple[float, float]:
+    """CPU seconds for a move, and moves in a game, over at least `least` moves."""
+    with closing(games_of(game, bot)) as games:
+        pid, _ = next(games)
+        start, lengths, total = cpu_seconds(pid), [], 0
+        while total < least:
+            lengths.append(next(games)[1])
+            total += lengths[-1]
+        return (cpu_seconds(pid) - start) / total, statistics.mean(lengths)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--moves", type=int, default=20_000)
+    parser.add_argument("--moves", type=int, default=15_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--memory", type=int, metavar="GAMES")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        if options.memory:
-            for number, (pid, _) in enumerate(
-                games_of(folder, "arktia", BOT, BOT, "--games", str(options.memory + 20)), 1
-            ):
+    if options.memory:
+        with closing(games_of("arktia", BOTS["set_legal_moves"])) as games:
+            for number, (pid, _) in zip(range(1, options.memory + 1), games, strict=False):
                 if number % (options.memory // 10) == 0:
-                    print(f"game {number:7,}: {memory_mb(pid):.1f} MB")
-            return
-        for game in game_names():
-            for label, bot, moves in bots_for(folder, game):
-                pairs = [
-                    (move_cost(folder, game, bot, options.moves // moves + 3), echo_cost()) for _ in range(options.runs)
-                ]
-                cost, echo = (statistics.median(column) for column in zip(*pairs, strict=True))
-                ratio = statistics.median(cost / echo for cost, echo in pairs)
-                print(
-                    f"{game:18}{label:17}{cost * 1e6:6.1f} us, echo {echo * 1e6:4.1f} us: {ratio:4.1f} times",
-                    flush=True,
-                )
-
-
-def bots_for(folder: Path, game: str) -> list[tuple[str, str, int]]:
-    """A bot that is told moves and replays a game between greedy bots, and one that takes the legal moves."""
-    ((_, played),) = games_of(folder, game, "greedy", "greedy", "--seed", "1")
-    events = verify_file(folder / played["record"]).contest.events
-    (folder / "script").write_text(" ".join(event["move"] for event in events if "move" in event))
-    return [("play", f"{BOT} script", played["moves"]), ("set_legal_moves", BOT, played["moves"])]
+                    print(f"game {number:7,}: {memory_mb(pid):.1f} MB", flush=True)
+        return
+    for game in game_names():
+        for label, bot in BOTS.items():
+            runs = [(*move_cost(game, bot, options.moves), echo_cost()) for _ in range(options.runs)]
+            cost, length, echo = map(statistics.median, zip(*runs, strict=True))
+            ratio = statistics.median(cost / echo for cost, _, echo in runs)
+            figures = f"{cost * 1e6:6.1f} us a move, echo {echo * 1e6:4.1f} us: {ratio:4.1f} times"
+            print(f"{game:18}{label:17}{length:5.0f} moves a game,{figures}", flush=True)
 
 
 if __name__ == "__main__":
