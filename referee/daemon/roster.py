@@ -1,5 +1,6 @@
 """Every bot that the daemon knows: visitors by their sessions, and the house's own."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -58,8 +59,9 @@ class Roster:
         self._doorman, self._sessions = doorman, sessions
         self._on_waiting, self._on_rejoin = on_waiting, on_rejoin
         self._visitors: dict[str, Bot] = {}
-        self._present: dict[str, Bot] = {}
-        """The connected visitors, by name."""
+        self._present: dict[Bot, None] = {}
+        """The connected visitors."""
+        self._names: Counter[str] = Counter()
         self._house: dict[str, Bot] = {}
         self._next_sweep = 0.0
         self._loop.add_ticker(self._tick)
@@ -94,8 +96,10 @@ class Roster:
         if join.resume and not self._sessions.is_genuine(join.name, join.resume):
             raise JoinError(f"{UNKNOWN_SESSION} for this name")
         session = join.resume or self._sessions.issue(join.name)
-        mark, holder = session_mark(session), self._present.get(join.name)
-        if join.name in self._house or (holder and holder.mark != mark):
+        mark = session_mark(session)
+        # Whoever has taken a name meanwhile must not keep its earlier bearer from a seat.
+        has_claim = (known := self._visitors.get(mark)) and (known.seated or known in self._present)
+        if join.name in self._house or (self._names[join.name] and not has_claim):
             raise JoinError(f"the name {join.name} is in use: choose another, or resume its session")
         # An unchecked token could be any word, such as part of a move.
         secrets = [session, *([join.token] if join.token and credential and credential.kind == "token" else [])]
@@ -107,8 +111,11 @@ class Roster:
         """Put a bot where it now belongs: in the lobby, out of it, or out of the door."""
         guest, session, now = bot.guest, bot.session, self._loop.now()
         bot.changed = now
-        if not bot.is_connected and self._present.get(guest.name) is bot:
-            del self._present[guest.name]
+        if not bot.is_connected and bot in self._present:
+            del self._present[bot]
+            self._names[guest.name] -= 1
+            if not self._names[guest.name]:
+                del self._names[guest.name]
             logger.info("left", bot=guest.name, games=guest.games)
         if bot.seated:
             return
@@ -120,7 +127,7 @@ class Roster:
             self._lobby.leave(guest)
             if not (session.asker.open or bot.entrant):
                 session.dismiss()
-        elif session.commands and not session.thinking:
+        elif session.commands and not session.asker.open:
             self._lobby.enter(guest, now)
             self._on_waiting()
 
@@ -147,7 +154,9 @@ class Roster:
         assert isinstance(bot.session, Member)
         if not bot.seated:
             self._lobby.leave(bot.guest)
-        self._present[join.name] = bot
+        if bot not in self._present:
+            self._present[bot] = None
+            self._names[join.name] += 1
         logger.info("resumed" if bot.seated else "joined", bot=join.name)
         bot.session.connect(remote, secrets)
 

@@ -1,5 +1,6 @@
 import shlex
 import shutil
+import subprocess
 import time
 from pathlib import Path
 
@@ -55,11 +56,14 @@ def test_curve_admits_listed_keys_only_and_revoking_ends_a_game(serve):
     assert curve_client(daemon, secrets["ann"]).ask(f"join ann resume={ann.session}").startswith("? not admitted")
 
 
-def test_connect_takes_its_credentials_from_the_environment(serve):
+def test_connect_and_watch_work_over_curve(serve):
     settings = enrol("ann", "--curve")
     daemon = serve(CLOSED + "curve = true", "--bot", "random")
     key = f"--server-key={daemon.printed['server key']}"
+    watch = daemon.run("watch", daemon.endpoint, key, "--json", stdout=subprocess.PIPE)
+    assert '"snapshot"' in watch.stdout.readline()
     assert daemon.run("connect", daemon.endpoint, key, "--count", 1, "--", "random", env=settings).wait(60) == 0
+    assert '"move"' in next(line for line in watch.stdout if '"number"' in line)
     assert "not admitted" in refusal("connect", daemon.endpoint, key, "--name", "ann", "--", "random")
 
 
@@ -89,6 +93,23 @@ def test_guessed_or_borrowed_session_and_taken_name_are_refused(serve):
     for session in ("1", almost, bob.session):
         assert daemon.dealer().ask(f"join ann resume={session}").startswith("? unknown session")
     assert "in use" in daemon.dealer().ask("join ann")
+
+
+def test_stranger_who_takes_a_dropped_name_gets_no_seat_and_cannot_keep_its_owner_out(serve):
+    daemon = serve("max_moves = 20", "--game", "arktia")
+    ann, bob = daemon.bot("ann count=1"), daemon.bot("bob count=1")
+    first, _ = at_first_move(ann, bob)
+    first.answer()
+    ann.client.close()
+    wait_for(lambda: any(line["event"] == "left" for line in daemon.log()))
+    stranger = daemon.bot("ann")
+    stranger.until("list_commands")
+    stranger.answer()
+    together(daemon.bot(f"ann resume={ann.session}"), bob)
+    assert daemon.games(1)[0]["forfeits"] == []
+    assert "genmove" not in stranger.client.buffer + (
+        stranger.client.receive() if stranger.client.socket.poll(0) else ""
+    )
 
 
 def test_no_secret_reaches_a_log_a_record_or_the_feed(serve):

@@ -121,6 +121,16 @@ def test_timeout_ends_the_session_and_says_why(serve):
     assert second.said("game_over") == [["2", "1"]]
 
 
+def test_bot_that_hangs_after_a_game_is_not_seated_for_another(serve):
+    daemon = serve(SHORT + "[limits]\ncommand_time = 2", "--game", "arktia")
+    ann, bob = daemon.bot("ann count=2"), daemon.bot("bob count=2")
+    together(ann, bob, until="receipt")
+    bob.answer()
+    ann.until("quit")
+    together(bob, daemon.bot("cat count=1"))
+    assert [game["forfeits"] for game in daemon.games(2)] == [[], []]
+
+
 def test_waiting_bot_is_pinged(serve):
     ann = serve().bot("ann")
     for _ in range(2):
