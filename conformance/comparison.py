@@ -1,14 +1,13 @@
 """Putting the same questions to another rules engine and to ours, and finding where they part."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from random import Random
 from typing import Final, NamedTuple
 
 from conformance.conversation import Conversation
 from conformance.lines import Line, Ply, replay, shrink
-from conformance.verdicts import Failure
+from conformance.verdicts import Broken, Failure
 from protocol.framing import Reply
 from referee.games import Game, GameError, IllegalMove, new_game
 from referee.games.game import seat_name
@@ -73,8 +72,11 @@ class Question(NamedTuple):
     """None for an error."""
 
     def is_answered_by(self, reply: Reply) -> bool:
-        if self.expected is None or not reply.ok:
-            return self.expected is None and not reply.ok
+        if not reply.ok:
+            # Another engine may find a wild move unreadable.
+            return self.expected is None or (self.expected == "false" and self.command.startswith("is_legal "))
+        if self.expected is None:
+            return False
         return self.command.startswith(("play ", "new_game ")) or reply.text.split() == self.expected.split()
 
 
@@ -111,7 +113,7 @@ class Difference:
             f"{preface}{where} {what}" + (f" ({why})" if why and rule else ""),
             rule=rule or why or _RULES[self.question.command.split()[0]],
             board=replay(self.setup, self.line).showboard(),
-            commands=list(dict.fromkeys(commands)) if not self.line else commands,
+            commands=commands[:1] if commands[-1] == commands[0] else commands,
         )
 
     @property
@@ -130,18 +132,35 @@ def opening(setup: str, line: Line) -> list[Question]:
     return [Question(0, f"new_game {setup}", ""), *(Question(n, f"play {ply}", "") for n, ply in enumerate(line))]
 
 
-def ask(
-    talk: Conversation, setup: str, line: Line, questions: Iterator[Question] | list[Question]
-) -> Difference | None:
+def ask(talk: Conversation, setup: str, line: Line, questions: Iterable[Question]) -> Difference | None:
     """The first wrong answer. Commands that the engine does not list are left out."""
     talk.begin(setup.split()[0])
     listed = set(talk.commands)
-    asked = (question for question in questions if question.command.partition(" ")[0] in listed)
-    while batch := list(islice(asked, _BATCH)):
-        for question, reply in zip(batch, talk.ask_all([question.command for question in batch]), strict=True):
+    for batch in _batches(question for question in questions if question.command.partition(" ")[0] in listed):
+        commands = [question.command for question in batch]
+        try:
+            replies = talk.ask_all(commands)
+        except Broken as error:
+            way = [] if commands[0].startswith("new_game") else opening(setup, line[: batch[0].played])
+            error.commands = [question.command for question in way] + commands
+            error.board = replay(setup, line[: batch[0].played]).showboard() if way else ""
+            raise
+        for question, reply in zip(batch, replies, strict=True):
             if not question.is_answered_by(reply):
                 return Difference(setup, line[: question.played], question, reply)
     return None
+
+
+def _batches(questions: Iterable[Question]) -> Iterator[list[Question]]:
+    """An illegal move starts a batch: an engine that takes it for legal may die of it, and hide its earlier answers."""
+    batch: list[Question] = []
+    for question in questions:
+        if batch and (len(batch) == _BATCH or question.expected is None):
+            yield batch
+            batch = []
+        batch.append(question)
+    if batch:
+        yield batch
 
 
 def compare(

@@ -24,6 +24,7 @@ from referee.games import Game, new_game
 from referee.games.game import seat_name
 from referee.wording import listing, quote
 
+_PING: Final = 10.0
 _KEPT_LINES: Final = 40
 _MOST_COMMANDS: Final = 1_000_000
 """No game of the checker's is this long."""
@@ -193,7 +194,7 @@ class ServerSuite(Suite):
 
     def _join(self, case: Case) -> None:
         party = self._enter(case, self._joins()[:1])
-        self._serve(party, lambda: "list_commands" in party[0].heard, "list_commands")
+        self._serve(party, lambda: "list_commands" in party[0].heard, "list_commands", _PING)
 
     def _join_refused(self, case: Case) -> None:
         other = self.converse(self._client())
@@ -205,7 +206,7 @@ class ServerSuite(Suite):
 
     def _keep_alive(self, case: Case) -> None:
         party = self._enter(case, self._joins()[:1])
-        self._serve(party, lambda: party[0].heard.count("list_commands") > 1, "a second list_commands", 10)
+        self._serve(party, lambda: party[0].heard.count("list_commands") > 1, "a second list_commands", 2 * _PING)
 
     def _game(self, case: Case) -> None:
         self._play_to_the_end(self._enter(case, self._joins(case.data["count"])))

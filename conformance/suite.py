@@ -30,7 +30,8 @@ class Suite(ABC):
         self.settings = settings
         self._talk: Conversation | None = None
         self._hangs: Counter[tuple[str, str]] = Counter()
-        self._has_spoken = self._is_mute = False
+        self._starts_left = 1
+        """Starts that may fail before the program is given up. One that has worked gets a second chance."""
 
     @abstractmethod
     def all_cases(self) -> list[Case]: ...
@@ -49,12 +50,12 @@ class Suite(ABC):
     def talk(self) -> Conversation:
         """The conversation, which is started if there is none."""
         if self._talk is None:
-            if self._is_mute:
-                raise Skip("it did not get as far as answering list_commands")
-            self._is_mute = not self._has_spoken
+            if not self._starts_left or self._hangs["list_commands", ""] > 1:
+                raise Skip("it does not get as far as answering list_commands")
+            self._starts_left -= 1
             self._talk = self.converse(self.connect())
             self.greet(self._talk)
-            self._has_spoken, self._is_mute = True, False
+            self._starts_left = 2
         return self._talk
 
     def converse(self, wire: Wire) -> Conversation:

@@ -81,3 +81,9 @@ def test_right_engine_with_fewer_commands_other_games_and_words_of_its_own_passe
 
 def test_engine_with_none_of_our_games_is_no_pass():
     assert list(failures(run(RulesSuite(engine("only-go"), settings())))) == ["rules/list-games"]
+
+
+def test_engine_that_stops_starting_is_given_up_after_two_tries(here):
+    once = ["sh", "-c", 'test -e started && exit 7; touch started; exec "$@"', "sh", *REFEREE, "rules"]
+    verdicts = run(RulesSuite(once, settings("framing/quit", "rules/commands", "rules/list*", "rules/unknown-game")))
+    assert [verdict.outcome for verdict in verdicts.values()] == ["pass", "fail", "fail", "skipped", "skipped"]
