@@ -92,8 +92,24 @@ def builds(result, under, carried=""):
     return lambda s: shown_by(s) and len(set(colours(s, s.move[3:5]))) > 1
 
 
+def stays_whole(s, m):
+    """Moving the top piece would leave the mover's colour in one group, so that rule is not broken as well."""
+    if "/" in m:
+        return False
+    left = {c for c in towers(s) if s.mover in (colours(s, c)[:-1] if c == m[:2] else colours(s, c))} - {m[3:5]}
+    group = [m[3:5]]
+    for cell in group:
+        group += left & set(neighbours(cell))
+        left -= set(group)
+    return not left
+
+
+def to_empty(condition):
+    return lambda s, m: m[3:5] not in towers(s) and stays_whole(s, m) and condition(s, m)
+
+
 def lands(moved, under):
-    return lambda s, m: "-" in m and "/" not in m and shape(s, m[:2])[-1:] == moved and shape(s, m[3:5]) == under
+    return lambda s, m: (shape(s, m[:2])[-1:], shape(s, m[3:5])) == (moved, under) and stays_whole(s, m)
 
 
 def captures(s):
@@ -201,7 +217,7 @@ RULES = [
          "not-your-tile", lambda s, m: s.mover in colours(s, m[:2])),
     Rule("too-few-pieces", "later-turns", "A move takes no more pieces than the tile holds.", TURN, "too-few-pieces"),
     Rule("move-straight", "later-turns", "Pieces travel along one of the six straight lines.",
-         TURN, "not-straight", lambda s, m: (ord(m[3]) - ord(m[0]), int(m[4]) - int(m[1])) == (1, -1)),
+         TURN, "not-straight", to_empty(lambda s, m: (ord(m[3]) - ord(m[0]), int(m[4]) - int(m[1])) == (1, -1))),
     Rule("move-over-pieces", "later-turns", "Pieces travel any distance, over other pieces.",
          allows(lambda s, m: "-" in m and len(path(m)) > 3 and all(c in towers(s) for c in path(m)[:-1]))),
     Rule("carry-other-colour", "later-turns", "A move may carry another colour's piece under the seat's own.",
@@ -215,10 +231,11 @@ RULES = [
     Rule("carry-enclosed-to-empty", "options", "With carry_enclosed=true, C still cannot land on a piece.",
          lambda s: has_c(s) and s.option("carry_enclosed") == "true", "cannot-stack", moves_c),
     Rule("not-over-a-hole", "later-turns", "Pieces do not travel over a cell that never had a tile.",
-         lambda s: TURN(s) and not s.items("water") and "b2,e2" in s.option("board"), "crosses-water"),
+         lambda s: TURN(s) and not s.items("water") and "b2,e2" in s.option("board"),
+         "crosses-water", to_empty(lambda s, m: True)),
     Rule("not-over-melted-ice", "later-turns", "Pieces do not travel over a melted tile.",
          lambda s: TURN(s) and s.items("water") and "b2,e2" not in s.option("board"),
-         "crosses-water", lambda s, m: set(path(m)) & set(s.items("water"))),
+         "crosses-water", to_empty(lambda s, m: set(path(m)) & set(s.items("water")))),
     Rule("melted-tile-is-gone", "later-turns", "No piece goes on a melted tile.",
          lambda s: TURN(s) and s.items("water"), "tile-melted"),
     Rule("own-colour-stays-whole", "later-turns", "A move must leave the mover's colour in one group.",
@@ -254,6 +271,9 @@ RULES = [
          lambda s: s.move == "stop" and not s.over),
     Rule("out-when-stuck", "going-out", "A seat that can neither place nor move is out without being asked.",
          passed_over(lambda s, seat: count(s, seat) > 1)),
+    Rule("out-with-empty-hand", "going-out", "Room to place is no help to a stuck seat that has nothing in hand.",
+         passed_over(lambda s, seat: count(s, seat) > 1 and s.of("hands", seat) == "-" and any(
+             seat in colours(s, near) for cell in ice(s) if cell not in towers(s) for near in neighbours(cell)))),
     Rule("out-in-opening", "going-out", "Ruling: in the opening, a seat that cannot place is out.",
          passed_over(lambda s, seat: len(s.of("hands", seat)) == 8)),
     Rule("out-with-one-piece", "going-out", "After its opening, a seat with one piece on the board is out.",
