@@ -14,7 +14,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 from playwright.sync_api import Browser, sync_playwright
 
@@ -56,11 +58,11 @@ def play(folder: Folder, key: SigningKey, games: int, chance: random.Random) -> 
 def build(folder: Folder, games: int) -> None:
     key, chance = SigningKey(os.urandom(32)), random.Random(1)
     play(folder, key, 1, chance)
-    start, record = map(entries.decode, folder.ledger.read_bytes().splitlines()[1:3])
+    opening, record = map(entries.decode, folder.ledger.read_bytes().splitlines()[1:3])
     ledger = Ledger(folder, key, lambda _: False)
     for number in range(games - 1 - LISTED):
-        fresh = {"id": f"{start['id'][:16]}{number:016x}"}
-        ledger.append(start | fresh | {"header": start["header"] | fresh | {"seats": chance.sample(BOTS, 2)}})
+        fresh = {"id": f"{opening['id'][:16]}{number:016x}"}
+        ledger.append(opening | fresh | {"header": opening["header"] | fresh | {"seats": chance.sample(BOTS, 2)}})
         ledger.append(record | fresh | {"places": chance.sample([1, 2], 2)})
         if number % 10_000 == 0:
             ledger.sync()
@@ -85,22 +87,32 @@ def open_page(browser: Browser, url: str) -> tuple[float, int]:
     return figures[0], figures[1]
 
 
-def measure(browser: Browser, folder: Folder, games: int, repeats: int) -> None:
+def start(stack: ExitStack, folder: Folder, games: int) -> str:
+    """Start a viewer, and wait until it has read the ledger. Returns its address."""
     began = time.perf_counter()
     command = [*REFEREE, "view", str(folder.root), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        try:
-            assert server.stdout
-            url = server.stdout.readline().strip()
-            print(f"{games:,} games: the server starts in {time.perf_counter() - began:.1f} s")
-            for label, path in (("first page", ""), ("filtered by a bot", f"#/?bot={BOTS[0]}")):
-                times, sizes = zip(*(open_page(browser, url + path) for _ in range(repeats)), strict=True)
-                spread = f"first {times[0]:.0f}, best {min(times):.0f}, worst {max(times):.0f}"
-                print(f"  {label:<18}{statistics.median(times):6.0f} ms ({spread}), {max(sizes) / 1000:.0f} kB")
-            memory = subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.pid)])
-            print(f"  server's memory   {int(memory) / 1024:6.0f} MiB")
-        finally:
-            server.terminate()
+    server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+    stack.callback(server.terminate)
+    assert server.stdout
+    url = server.stdout.readline().decode().strip()
+    answering = time.perf_counter() - began
+    build_opener(ProxyHandler({})).open(f"{url}data/live.json").close()
+    memory = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.pid)])) / 1024
+    print(
+        f"{games:>9,} games: the server answers after {answering:.1f} s, "
+        f"has read the ledger after {time.perf_counter() - began:.1f} s, and holds {memory:.0f} MiB"
+    )
+    return url
+
+
+def measure(browser: Browser, urls: dict[int, str], repeats: int) -> None:
+    """The sizes take turns, so that a busy machine slows them alike."""
+    for label, path in (("first page", ""), ("filtered by a bot", f"#/?bot={BOTS[0]}")):
+        rounds = [[open_page(browser, url + path) for url in urls.values()] for _ in range(repeats)]
+        for games, figures in zip(urls, zip(*rounds, strict=True), strict=True):
+            times, sizes = zip(*figures, strict=True)
+            spread = f"best {min(times):.0f}, worst {max(times):.0f}"
+            print(f"{games:>9,} games: {label} {statistics.median(times):.0f} ms ({spread}), {max(sizes) / 1e3:.0f} kB")
 
 
 def measure_export(scratch: Path, games: int) -> None:
@@ -121,12 +133,13 @@ def main() -> None:
     parser.add_argument("--exported", type=int, default=200, help="how many real games to export")
     arguments = parser.parse_args()
     chromium = shutil.which("chromium") or sys.exit("chromium is not on PATH")
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
-        for games in arguments.games:
-            build(folder := Folder(Path(scratch, str(games))), games)
-            measure(browser, folder, games, arguments.repeats)
-        browser.close()
+    with tempfile.TemporaryDirectory() as scratch:
+        with ExitStack() as stack, sync_playwright() as playwright:
+            urls = {}
+            for games in arguments.games:
+                build(folder := Folder(Path(scratch, str(games))), games)
+                urls[games] = start(stack, folder, games)
+            measure(playwright.chromium.launch(executable_path=chromium, args=FLAGS), urls, arguments.repeats)
         measure_export(Path(scratch), arguments.exported)
 
 

@@ -1,14 +1,11 @@
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from referee.errors import RefereeError
 from referee.wording import counted, printable
-
-if TYPE_CHECKING:
-    from referee.view.site import Site
 
 _HOST = "127.0.0.1"
 _PORT = 8000
@@ -41,30 +38,18 @@ def view(
     if export is None:
         from referee.view.server import serve
 
-        serve(folder, host or _HOST, _PORT if port is None else port, _read_ledger, lambda url: _announce(path, url))
+        serve(folder, host or _HOST, _PORT if port is None else port, lambda url: _announce(path, url))
         return 0
 
     from referee.view.export import export_site
 
     with progress_bar("games") as progress:
         games, problems = export_site(folder, export, progress)
-    _warn(problems)
-    print(printable(f"Exported {counted(games, 'game')} to {export}. Put that folder on any static host."))
-    return 0
-
-
-def _read_ledger(site: "Site") -> None:
-    from referee.cli.display import progress_bar
-
-    with progress_bar("reading the ledger") as progress:
-        site.catalogue.refresh(progress)
-    _warn(site.catalogue.problems)
-
-
-def _warn(problems: list[str]) -> None:
     more = len(problems) - _MOST_LISTED
     for problem in problems[:_MOST_LISTED] + [f"and {more:,} more"] * (more > 0):
         print(printable(f"referee: warning: {problem}"), file=sys.stderr)
+    print(printable(f"Exported {counted(games, 'game')} to {export}. Put that folder on any static host."))
+    return 0
 
 
 def _announce(path: Path, url: str) -> None:

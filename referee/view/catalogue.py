@@ -23,6 +23,7 @@ from referee.wording import printable
 
 PAGE: Final = 100
 FILTERS: Final = ("bot", "game", "ending")
+_PROGRESS_STEP: Final = 2000
 _RATING_SHARE: Final = 0.2
 """Of the time, what may go into working out ratings again while games keep ending."""
 
@@ -72,7 +73,7 @@ class Catalogue:
             inside(self.folder, self.folder.ledger)
             for result in self._reader.read():
                 self._add(result)
-                if self.count % 1000 == 0:
+                if self.count % _PROGRESS_STEP == 0:
                     progress(self.count, max(self.count, expected))
         except OSError as error:
             damage = f"The ledger cannot be read: {error.strerror}"

@@ -36,18 +36,44 @@ _HEADERS: Final = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosni
 _RECORD: Final = re.compile(rf"records/({GAME_ID.pattern})\.rec")
 
 
+class _Stopped(Exception):
+    """The server stops while a ledger is being read."""
+
+
 class Viewer:
+    """It answers while it first reads a ledger, which for a large one takes a while: the page then shows progress."""
+
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self.site = self._new_site()
+        self.stopping = False
+        self._is_read = False
+        self._progress = 0, 0
+        self._reported: list[str] = []
 
     def refresh(self) -> None:
-        site = self._new_site() if self.site.catalogue.is_replaced() else self.site
-        site.catalogue.refresh()
-        self.site = site
+        if self.site.catalogue.is_replaced():
+            self._is_read, self._progress = False, (0, 0)
+            self.site = self._new_site()
+        with suppress(_Stopped):
+            self.site.catalogue.refresh(self._note_progress)
+            self._is_read = True
+        for problem in self.site.catalogue.problems:
+            if problem not in self._reported:
+                structlog.get_logger().warning(problem)
+        self._reported = self.site.catalogue.problems
+
+    def _note_progress(self, done: int, total: int) -> None:
+        if self.stopping:
+            raise _Stopped
+        self._progress = done, total
 
     async def answer(self, request: web.Request) -> web.StreamResponse:
         name = request.match_info["name"] or "index.html"
+        while not (self._is_read or name in assets()):
+            if name == "data/competition.json" and self._progress[0]:
+                return web.json_response({"reading": self._progress}, headers=_HEADERS)
+            await asyncio.sleep(0.02)
         if path := self._stored(name):
             return await self._download(request, path)
         body = assets().get(name) or await asyncio.to_thread(self.site.read, name)
@@ -94,20 +120,20 @@ def _listen(host: str, port: int) -> socket.socket:
         raise RefereeError(f"cannot listen on {quote(host)}, port {port} ({cause}): change --host or --port") from None
 
 
-def serve(folder: Folder, host: str, port: int, read: Callable[[Site], None], announce: Callable[[str], None]) -> None:
-    """Serve until SIGINT or SIGTERM. `read` makes the first reading of the ledger, and `announce` gets the address."""
+def serve(folder: Folder, host: str, port: int, announce: Callable[[str], None]) -> None:
+    """Serve until SIGINT or SIGTERM. `announce` gets the address."""
+    # What a stranger sends is answered with an error status, and is nothing for the organiser's terminal.
+    getLogger("aiohttp").setLevel(CRITICAL)
     with _listen(host, port) as listener:
-        viewer = Viewer(folder)
-        read(viewer.site)
-        # What a stranger sends is answered with an error status, and is nothing for the organiser's terminal.
-        getLogger("aiohttp").setLevel(CRITICAL)
-        asyncio.run(_run(viewer, listener, announce))
+        asyncio.run(_run(Viewer(folder), listener, announce))
 
 
 async def _run(viewer: Viewer, listener: socket.socket, announce: Callable[[str], None]) -> None:
-    stop = asyncio.Event()
+    def stop() -> None:
+        viewer.stopping = True
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        asyncio.get_running_loop().add_signal_handler(number, stop)
     app = web.Application(middlewares=[_report_faults])
     app.router.add_get("/{name:.*}", viewer.answer)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
@@ -116,10 +142,9 @@ async def _run(viewer: Viewer, listener: socket.socket, announce: Callable[[str]
         await web.SockSite(runner, listener).start()
         host, port = listener.getsockname()[:2]
         announce(f"http://{f'[{host}]' if ':' in host else host}:{port}/")
-        while not stop.is_set():
-            with suppress(TimeoutError):
-                await asyncio.wait_for(stop.wait(), _REFRESH)
+        while not viewer.stopping:
             await asyncio.to_thread(viewer.refresh)
+            await asyncio.sleep(_REFRESH)
     finally:
         await runner.cleanup()
 

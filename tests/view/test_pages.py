@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+from referee.games import new_game
+from referee.match.terms import DEFAULT_CLOCK
 from referee.records.record import verify_file
 from referee.view.replay import board_after
 from tests.support import match, referee
@@ -15,10 +17,12 @@ from tests.view.support import (
     MORE_MARKUP,
     SETUPS,
     Unpacking,
+    add_game,
     flip_a_byte,
     hosting,
     install_plugin,
     viewing,
+    writing,
 )
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -164,6 +168,19 @@ def test_a_damaged_record_is_shown_as_damaged_and_the_rest_work(cup, page, tmp_p
         expect(page.locator("#problems")).to_contain_text("The checkpoint does not vouch for the ledger")
 
 
+def test_games_that_ended_before_any_move_are_shown(page, here):
+    with writing("out") as archive:
+        crashed = add_game(archive, "arktia", moves=0, forfeit=("crash", "it exited with status 1"))
+        aborted = archive.create(new_game("iceberg"), ["a", "b"], [DEFAULT_CLOCK] * 2)
+        archive.start(aborted)
+        archive.finish(aborted)
+    with viewing("out") as url:
+        for game, result in ((crashed, "ben wins by forfeit"), (aborted.terms.id, "Aborted, with no result")):
+            page.goto(f"{url}#/game/{game}")
+            expect(page.locator("#result")).to_contain_text(f"{result} · 0 moves")
+            at_move(page, 0)
+
+
 def test_a_plug_in_without_a_drawing_shows_its_text_board(page, here):
     env = install_plugin(here / "plugins")
     (game,) = match("pile", "random", "random", env=env)
@@ -191,3 +208,12 @@ def test_pages_fit_a_phone_in_light_and_dark(cup, page):
         page.emulate_media(color_scheme=scheme)
         expect(page.locator("body")).to_have_css("background-color", f"rgb({paper})")
         expect(page.locator("#board rect").first).to_have_css("fill", f"rgb({water})")
+
+
+def test_the_page_waits_while_the_server_reads_a_large_ledger(cup, page):
+    page.route("**/competition.json", lambda route: route.fulfill(json={"reading": [2000, 100_000]}))
+    page.goto(cup.url)
+    expect(page.locator("#problems")).to_contain_text("2,000 of about 100,000 games")
+    page.unroute("**/competition.json")
+    expect(page.locator(".standings")).to_be_visible()
+    expect(page.locator("#problems")).to_be_empty()

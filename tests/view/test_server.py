@@ -1,14 +1,18 @@
+import asyncio
+import json
 import os
 import shutil
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from aiohttp.test_utils import make_mocked_request
 
 from referee.games import new_game
 from referee.match.terms import DEFAULT_CLOCK
 from referee.records.entries import Folder
 from referee.records.keys import SigningKey
-from referee.view import replay
+from referee.view import catalogue, replay
 from referee.view.server import Viewer
 from referee.view.site import Site
 from tests.support import json_lines, referee, refusal, wait_for
@@ -167,3 +171,25 @@ def test_wrong_arguments_get_one_line(small, here):
     assert "does not serve" in refusal("view", "out", "--export", "site", "--port", "1")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "already in use" in refusal("view", "out", "--port", taken.getsockname()[1])
+
+
+def test_progress_is_answered_while_a_ledger_is_first_read(small, here, monkeypatch):
+    monkeypatch.setattr(catalogue, "_PROGRESS_STEP", 2)
+    viewer = Viewer(Folder(here / "out"))
+
+    def overview():
+        asked = make_mocked_request("GET", "/", match_info={"name": "data/competition.json"})
+        with ThreadPoolExecutor() as pool:  # The browser's driver may hold this thread's event loop.
+            return json.loads(pool.submit(asyncio.run, viewer.answer(asked)).result().body)
+
+    add, seen = viewer.site.catalogue.tables.add, []
+
+    def add_and_look(result):
+        if viewer.site.catalogue.count == 3:
+            seen.append(overview())
+        add(result)
+
+    monkeypatch.setattr(viewer.site.catalogue.tables, "add", add_and_look)
+    viewer.refresh()
+    assert seen == [{"reading": [2, 3]}]
+    assert overview()["count"] == 3

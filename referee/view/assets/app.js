@@ -5,11 +5,13 @@ import { CompetitionPage } from "./competition.js";
 import { load } from "./data.js";
 import { fill, fillOnChange, html } from "./dom.js";
 import { GamePage } from "./game.js";
+import { number } from "./words.js";
 
 const INTERVAL = 500;
 
 const main = document.querySelector("main");
 const connection = document.getElementById("connection");
+const notices = document.getElementById("problems");
 let page, path, timer;
 let busy = false;
 let again = false;
@@ -33,6 +35,20 @@ function showConnection(state, words) {
   fillOnChange(connection, words, () => words);
 }
 
+function showReading(done, total) {
+  showConnection("", "Reading…");
+  const words = `The server is reading the ledger: ${number(done)} of about ${number(total)} games.`;
+  fillOnChange(notices, done, () => html("p", { class: "notice" }, words));
+}
+
+async function show(competition) {
+  const { title, problems, live } = competition;
+  fillOnChange(document.getElementById("title"), title, () => title);
+  fillOnChange(notices, problems, () => problems.map((problem) => html("p", { class: "notice bad" }, problem)));
+  await page.refresh(competition);
+  showConnection("", live ? "Connected" : "");
+}
+
 async function refresh() {
   again = busy;
   if (busy) return;
@@ -41,14 +57,8 @@ async function refresh() {
   let live = true;
   try {
     const competition = await load("competition.json");
-    live = competition.live;
-    const title = document.getElementById("title");
-    fillOnChange(title, competition.title, () => competition.title);
-    fillOnChange(document.getElementById("problems"), competition.problems, () =>
-      competition.problems.map((problem) => html("p", { class: "notice bad" }, problem)),
-    );
-    await page.refresh(competition);
-    showConnection(live ? "live" : "", live ? "Connected" : "");
+    live = competition.live ?? true;
+    await (competition.reading ? showReading(...competition.reading) : show(competition));
   } catch (error) {
     console.warn(error);
     live = true;

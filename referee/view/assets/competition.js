@@ -7,6 +7,7 @@ import { intervalAxis, intervalPlot } from "./plots.js";
 import { counted, ending, gameTitle, number, signed, stillness } from "./words.js";
 
 const FIRST_LINES = 30;
+const PAUSE_MS = 5000;
 
 export class CompetitionPage {
   #heading = html("section");
@@ -16,6 +17,7 @@ export class CompetitionPage {
   #proof = html("section", { id: "proof" });
   #cards = new Map();
   #allLines = false;
+  #busyAt = 0;
   #list;
   #query;
   #refresh;
@@ -65,46 +67,75 @@ export class CompetitionPage {
       fillOnChange(caption, words, () => words);
     }
     const link = (game) => html("li", {}, html("a", { href: address(`game/${game.id}`) }, versus(game)));
-    fillOnChange(this.#live, [count, games.map((game) => game.id), drawn.length], () =>
-      count > 0 && [
-        html("h2", {}, running ? "In progress" : "Unfinished at the time of export", html("small", {}, number(count))),
-        html("div", { class: "cards" }, [...this.#cards.values()]),
-        others.length > 0 && html("ul", { class: "others" }, others.map(link)),
-      ],
+    const held = this.#live.offsetHeight;
+    fillOnChange(
+      this.#live,
+      [count, games.map((game) => game.id), drawn.length],
+      () =>
+        count > 0 && [
+          html(
+            "h2",
+            {},
+            running ? "In progress" : "Unfinished at the time of export",
+            html("small", {}, number(count)),
+          ),
+          html("div", { class: "cards" }, [...this.#cards.values()]),
+          others.length > 0 && html("ul", { class: "others" }, others.map(link)),
+        ],
     );
+    // Between two games the section keeps its room, or all below it would jump up and down.
+    const height = Math.max(held, this.#live.offsetHeight);
+    if (count > 0) this.#busyAt = Date.now();
+    this.#live.style.minHeight = running && Date.now() - this.#busyAt < PAUSE_MS ? `${height}px` : "";
   }
 
   #showStandings(standings, tables, chosen) {
     const { lines, crosstable } = standings;
     const shown = this.#allLines ? lines : lines.slice(0, FIRST_LINES);
     const tab = (name, at) =>
-      html("a", { href: this.#link({ standings: name }), "aria-current": at === chosen && "true" }, name ? gameTitle(name) : "All games");
+      html(
+        "a",
+        { href: this.#link({ standings: name }), "aria-current": at === chosen && "true" },
+        name ? gameTitle(name) : "All games",
+      );
     const click = () => {
       this.#allLines = true;
       this.#refresh();
     };
     const state = [standings, tables, shown.length, String(this.#query)];
-    fillOnChange(this.#standings, state, () =>
-      lines.length > 0 && [
-        html("h2", {}, "Standings"),
-        tables.length > 1 && html("nav", { class: "tabs", "aria-label": "Standings by game" }, tables.map(tab)),
-        this.#standingsTable(standings, shown),
-        shown.length < lines.length && html("p", {}, html("button", { click }, `Show all ${number(lines.length)} bots`)),
-        standings.notes.map((note) => html("p", { class: "notice" }, note)),
-        html(
-          "p",
-          { class: "note" },
-          "A game is worth one point: the share of opponents beaten, with a tie as half. ",
-          `Tie-breaks: ${standings.tie_breaks}. Ratings are on the Elo scale; a bar is a 95% interval.`,
-        ),
-      ],
+    fillOnChange(
+      this.#standings,
+      state,
+      () =>
+        lines.length > 0 && [
+          html("h2", {}, "Standings"),
+          tables.length > 1 && html("nav", { class: "tabs", "aria-label": "Standings by game" }, tables.map(tab)),
+          this.#standingsTable(standings, shown),
+          shown.length < lines.length &&
+            html("p", {}, html("button", { click }, `Show all ${number(lines.length)} bots`)),
+          standings.notes.map((note) => html("p", { class: "notice" }, note)),
+          html(
+            "p",
+            { class: "note" },
+            "A game is worth one point: the share of opponents beaten, with a tie as half. ",
+            `Tie-breaks: ${standings.tie_breaks}. Ratings are on the Elo scale; a bar is a 95% interval.`,
+          ),
+        ],
     );
-    fillOnChange(this.#crosstable, state, () =>
-      lines.length > 1 && [
-        html("h2", {}, "Crosstable", crosstable.length < lines.length && html("small", {}, `first ${crosstable.length}`)),
-        this.#crossTable(crosstable, lines),
-        html("p", { class: "note" }, "How often the row's bot finished above, level with and below the column's."),
-      ],
+    fillOnChange(
+      this.#crosstable,
+      state,
+      () =>
+        lines.length > 1 && [
+          html(
+            "h2",
+            {},
+            "Crosstable",
+            crosstable.length < lines.length && html("small", {}, `first ${crosstable.length}`),
+          ),
+          this.#crossTable(crosstable, lines),
+          html("p", { class: "note" }, "How often the row's bot finished above, level with and below the column's."),
+        ],
     );
   }
 
@@ -127,7 +158,12 @@ export class CompetitionPage {
         [line.games, line.wins, line.draws, line.losses].map((count) => cell(number(count))),
         cell(forfeits(line).join(", "), "muted"),
       );
-    const ratingHeadings = rated ? [["Rating", "number"], [intervalAxis(range), "interval"]] : [];
+    const ratingHeadings = rated
+      ? [
+          ["Rating", "number"],
+          [intervalAxis(range), "interval"],
+        ]
+      : [];
     const counts = ["Games", "Won", "Drawn", "Lost"].map((words) => [words, "number"]);
     const headings = [["#", "number"], ["Bot"], ["Points", "number"], ...ratingHeadings, ...counts, ["Forfeits"]];
     return table("standings", headings, lines.map(row));
@@ -179,7 +215,13 @@ function proof({ key }) {
       html(
         "p",
         {},
-        ["Download a game's record, or the ", file("checkpoint"), " and ", file("ledger.jsonl"), " with every record, "],
+        [
+          "Download a game's record, or the ",
+          file("checkpoint"),
+          " and ",
+          file("ledger.jsonl"),
+          " with every record, ",
+        ],
         ["and run ", html("code", {}, "referee verify PATH --key KEY"), "."],
       ),
     ]

@@ -20,7 +20,8 @@ export function fill(node, ...children) {
 
 /** An attribute that is a function listens for the event of its name. */
 export const html = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
-export const svg = (tag, attributes = {}, ...children) => build(document.createElementNS(SVG, tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) =>
+  build(document.createElementNS(SVG, tag), attributes, children);
 
 /** A drawing from the server, which has built it from checked shapes. */
 export function drawing(markup) {

@@ -56,7 +56,10 @@ export class GamePage {
       fill(this.#stage);
     }
     if (!game) {
-      fillOnChange(this.#heading, null, () => [html("h1", {}, "No such game"), html("a", { href: address("") }, "All games")]);
+      fillOnChange(this.#heading, null, () => [
+        html("h1", {}, "No such game"),
+        html("a", { href: address("") }, "All games"),
+      ]);
       fillOnChange(this.#facts, null, () => null);
       return;
     }
@@ -80,7 +83,10 @@ export class GamePage {
 }
 
 function download(game) {
-  return game.file && html("a", { class: "button", href: `records/${game.id}.rec`, download: `${game.id}.rec` }, "Download record");
+  return (
+    game.file &&
+    html("a", { class: "button", href: `records/${game.id}.rec`, download: `${game.id}.rec` }, "Download record")
+  );
 }
 
 function heading(game, live) {
@@ -89,26 +95,41 @@ function heading(game, live) {
     damaged: ["bad", "✗ Record damaged"],
     open: ["muted", "No record yet"],
   }[game.state];
-  const unfinished = live ? ["In progress", stillness(game.moved)].filter(Boolean).join(", ") : "Unfinished at the time of export";
+  const unfinished = live
+    ? ["In progress", stillness(game.moved)].filter(Boolean).join(", ")
+    : "Unfinished at the time of export";
   const result = game.state === "open" ? unfinished : `${outcome(game)} · ${counted(game.moves, "move")}`;
-  const forfeit = (event) => [" · ", html("a", { href: address(`game/${game.id}`, { move: event.after }) }, forfeitWords(game, event))];
+  const forfeit = (event) => [
+    " · ",
+    html("a", { href: address(`game/${game.id}`, { move: event.after }) }, forfeitWords(game, event)),
+  ];
   const cut = game.replay && game.moves > game.replay.steps.length;
   return [
     html(
       "div",
       {},
       html("h1", {}, `${gameTitle(game.game)}: `, html("span", { class: "versus" }, game.seats.join(" v "))),
-      html("p", { id: "result" }, game.state === "damaged" && "The ledger says: ", result, game.replay?.forfeits.map(forfeit)),
+      html(
+        "p",
+        { id: "result" },
+        game.state === "damaged" && "The ledger says: ",
+        result,
+        game.replay?.forfeits.map(forfeit),
+      ),
     ),
     html("p", { class: "seal" }, html("span", { id: "verdict", class: kind }, verdict), download(game)),
-    game.damage && html("p", { class: "notice bad" }, `This record does not verify, so it is not replayed: ${game.damage}.`),
+    game.damage &&
+      html("p", { class: "notice bad" }, `This record does not verify, so it is not replayed: ${game.damage}.`),
     game.state === "open" && !game.replay && html("p", { class: "notice" }, "This game cannot be set up here."),
     cut && html("p", { class: "notice" }, `Only the first ${counted(game.replay.steps.length, "move")} are replayed.`),
   ];
 }
 
 function facts(game, token) {
-  const pairs = (values) => Object.entries(values ?? {}).map(([name, value]) => `${name}=${value}`).join(" ");
+  const pairs = (values) =>
+    Object.entries(values ?? {})
+      .map(([name, value]) => `${name}=${value}`)
+      .join(" ");
   const code = (text) => text && html("code", { class: "key" }, text);
   const seat = (name, at) =>
     html(
@@ -134,8 +155,19 @@ function facts(game, token) {
   return [
     html("h2", {}, "About this game"),
     table("seats", [["Seat"], ["Place", "number"], ["Score", "number"], ["Clock"]], game.seats.map(seat)),
-    html("dl", {}, entries.map(([term, value]) => (value ? [html("dt", {}, term), html("dd", {}, value)] : null))),
+    html(
+      "dl",
+      {},
+      entries.map(([term, value]) => (value ? [html("dt", {}, term), html("dd", {}, value)] : null)),
+    ),
     game.state === "verified" &&
-      html("p", { class: "note" }, checked, "To rely on no server, download the record and run ", html("code", {}, "referee verify"), "."),
+      html(
+        "p",
+        { class: "note" },
+        checked,
+        "To rely on no server, download the record and run ",
+        html("code", {}, "referee verify"),
+        ".",
+      ),
   ];
 }

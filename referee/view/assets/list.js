@@ -29,7 +29,14 @@ export class GameList {
       return html("label", {}, label, this.#selects.get(name));
     });
     const filters = html("div", { class: "filters" }, controls);
-    this.node = html("section", { id: "games" }, html("h2", {}, "Games", this.#count), filters, this.#rows, this.#pager);
+    this.node = html(
+      "section",
+      { id: "games" },
+      html("h2", {}, "Games", this.#count),
+      filters,
+      this.#rows,
+      this.#pager,
+    );
   }
 
   go(query) {
@@ -51,8 +58,17 @@ export class GameList {
     fillOnChange(this.#rows, games, () => this.#table(games));
     const step = (words, to) => html("a", { href: to >= 1 && to <= pages && this.#link({ page: to }) }, words);
     const place = html("span", {}, `${number(page)} of ${counted(pages, "page")}`);
-    fillOnChange(this.#pager, [page, pages, String(query)], () =>
-      pages > 1 && [step("« Newest", page > 1 && 1), step("‹ Newer", page - 1), place, step("Older ›", page + 1), step("Oldest »", page < pages && pages)],
+    fillOnChange(
+      this.#pager,
+      [page, pages, String(query)],
+      () =>
+        pages > 1 && [
+          step("« Newest", page > 1 && 1),
+          step("‹ Newer", page - 1),
+          place,
+          step("Older ›", page + 1),
+          step("Oldest »", page < pages && pages),
+        ],
     );
     this.#check();
   }
@@ -92,7 +108,11 @@ export class GameList {
     for (const game of games) this.#mark(game.id, game.verified ?? this.#verdicts.get(game.id));
     const headings = [["Game"], ["Seats and scores"], ["Ending"], ["Moves", "number"], ["Record"]];
     if (!games.length) return html("p", { class: "muted" }, "No game to show.");
-    return table("games", headings, games.map((game) => row(game, this.#marks.get(game.id))));
+    return table(
+      "games",
+      headings,
+      games.map((game) => row(game, this.#marks.get(game.id))),
+    );
   }
 
   #mark(id, verified) {
@@ -106,7 +126,7 @@ export class GameList {
     if (this.#checking) return;
     this.#checking = true;
     try {
-      for (let id; this.node.isConnected && (id = [...this.#marks].find(([, cell]) => !cell.firstChild)?.[0]); ) {
+      for (let id; this.node.isConnected && (id = [...this.#marks].find(([, cell]) => !cell.firstChild)?.[0]);) {
         const { verified } = await load(`checks/${id}.json`);
         if (this.#verdicts.size > 1000) this.#verdicts.clear();
         this.#verdicts.set(id, verified);
@@ -123,7 +143,12 @@ function row(game, verdict) {
   const href = address(`game/${game.id}`);
   const won = (seat) => game.places?.[seat] === 1 && game.places.some((place) => place > 1);
   const seat = (name, at) =>
-    html("span", { class: "seat" }, html(won(at) ? "b" : "span", { class: "name" }, won(at) && "★ ", name), html("small", {}, game.scores[at]));
+    html(
+      "span",
+      { class: "seat" },
+      html(won(at) ? "b" : "span", { class: "name" }, won(at) && "★ ", name),
+      html("small", {}, game.scores[at]),
+    );
   const kinds = [...new Set(game.forfeits.map(([, kind]) => ending(kind)))];
   const click = (event) => event.target.closest("a") || String(getSelection()) || (location.hash = href);
   return html(

@@ -84,7 +84,8 @@ export class MoveList {
     // Only the list scrolls, and only if it must: the page stays where the reader put it.
     const top = row?.offsetTop ?? 0;
     const { scrollTop, clientHeight } = this.node;
-    if (top < scrollTop || top + (row?.offsetHeight ?? 0) > scrollTop + clientHeight) this.node.scrollTop = top - clientHeight / 3;
+    if (top < scrollTop || top + (row?.offsetHeight ?? 0) > scrollTop + clientHeight)
+      this.node.scrollTop = top - clientHeight / 3;
   }
 
   #restart(first) {
@@ -105,7 +106,10 @@ export class MoveList {
 
   #forfeitRows(move) {
     const forfeits = this.#game.replay.forfeits.filter((forfeit) => forfeit.after === move);
-    const words = (forfeit) => [this.#token(forfeit.seat), html("b", { class: "words" }, forfeitWords(this.#game, forfeit))];
+    const words = (forfeit) => [
+      this.#token(forfeit.seat),
+      html("b", { class: "words" }, forfeitWords(this.#game, forfeit)),
+    ];
     return forfeits.map((forfeit) => this.#row(move, "bad", html("span", { class: "count" }, "✗"), words(forfeit)));
   }
 

@@ -46,7 +46,9 @@ export function scorePlot(scores, colours, token, width, seek) {
     svg("text", { class: "end", x: left - 6, y: y(score) + 4 }, score),
   ];
   const line = (stroke, seat) => {
-    const turns = scores.map((row, move) => (row[seat] === scores[move - 1]?.[seat] ? "" : `H${x(move)}V${y(row[seat])}`));
+    const turns = scores.map((row, move) =>
+      row[seat] === scores[move - 1]?.[seat] ? "" : `H${x(move)}V${y(row[seat])}`,
+    );
     const d = `M${left} ${y(scores[0][seat])}${turns.join("")}H${x(scores.length - 1)}`;
     return svg("path", { d, stroke, "stroke-dasharray": DASHES[seat % DASHES.length] || null });
   };
@@ -61,11 +63,19 @@ export function scorePlot(scores, colours, token, width, seek) {
   const cursor = svg("line", { class: "cursor", y1: top - 8, y2: bottom + 4 });
   const point = (event) => {
     const box = node.getBoundingClientRect();
-    if (event.buttons) seek(Math.round(((((event.clientX - box.left) * width) / box.width - left) / (right - left)) * last));
+    if (event.buttons)
+      seek(Math.round(((((event.clientX - box.left) * width) / box.width - left) / (right - left)) * last));
   };
   const node = svg(
     "svg",
-    { class: "scores", viewBox: `0 0 ${width} 150`, role: "img", "aria-label": "Scores by move", pointerdown: point, pointermove: point },
+    {
+      class: "scores",
+      viewBox: `0 0 ${width} 150`,
+      role: "img",
+      "aria-label": "Scores by move",
+      pointerdown: point,
+      pointermove: point,
+    },
     ticks(low, high, 4).map(level),
     ticks(0, last, 6).map((move) => svg("text", { class: "tick", x: x(move), y: bottom + 19 }, move)),
     cursor,

@@ -27,8 +27,17 @@ export class Replay {
   #plot = html("div", { id: "plot" });
   #key = html("p", { class: "note", id: "key" });
   #place = html("a", { id: "place", title: "A link to this move" });
-  #slider = html("input", { type: "range", min: 0, "aria-label": "Move", input: () => this.#seek(Number(this.#slider.value)) });
-  #speed = html("select", { "aria-label": "Speed" }, SPEEDS.map((value) => html("option", { value, selected: value === 1 }, `${value}×`)));
+  #slider = html("input", {
+    type: "range",
+    min: 0,
+    "aria-label": "Move",
+    input: () => this.#seek(Number(this.#slider.value)),
+  });
+  #speed = html(
+    "select",
+    { "aria-label": "Speed" },
+    SPEEDS.map((value) => html("option", { value, selected: value === 1 }, `${value}×`)),
+  );
   #playButton = this.#button("Play", () => (this.#timer ? this.#pause() : this.#play()));
   #at = 0;
   #following = false;
@@ -51,8 +60,21 @@ export class Replay {
       this.#button("Last", () => this.#seek(Infinity)),
     ];
     const controls = html("div", { class: "controls" }, buttons, this.#speed, this.#place, this.#slider);
-    const side = [controls, this.#caption, this.#forfeits, html("h2", {}, "Scores"), this.#plot, html("h2", {}, "Moves"), this.#list.node];
-    this.node = html("div", {}, html("div", { class: "replay" }, this.#board, html("div", { class: "side" }, side)), this.#key);
+    const side = [
+      controls,
+      this.#caption,
+      this.#forfeits,
+      html("h2", {}, "Scores"),
+      this.#plot,
+      html("h2", {}, "Moves"),
+      this.#list.node,
+    ];
+    this.node = html(
+      "div",
+      {},
+      html("div", { class: "replay" }, this.#board, html("div", { class: "side" }, side)),
+      this.#key,
+    );
     const { signal } = this.#listeners;
     addEventListener("keydown", (event) => this.#press(event), { signal });
     addEventListener("resize", () => this.#showPlot(), { signal });
@@ -88,7 +110,8 @@ export class Replay {
     const { id, state, replay } = this.#game;
     const [at, last] = [this.#at, this.#last];
     const number = Math.max(0, Math.ceil(at / replay.reel) - 1);
-    const get = (reel) => this.#reels.get(`games/${id}.${reel}.json.gz`, `${state} ${Math.min(last, (reel + 1) * replay.reel)}`);
+    const get = (reel) =>
+      this.#reels.get(`games/${id}.${reel}.json.gz`, `${state} ${Math.min(last, (reel + 1) * replay.reel)}`);
     const reel = await get(number);
     if (at !== this.#at) return;
     const parts = reel.boards[number ? at - number * replay.reel - 1 : at];
@@ -149,7 +172,10 @@ export class Replay {
     this.#show(move);
     // Browsers limit how often the address may change.
     clearTimeout(this.#linkTimer);
-    this.#linkTimer = setTimeout(() => history.replaceState(null, "", this.#link(this.#following ? null : this.#at)), 150);
+    this.#linkTimer = setTimeout(
+      () => history.replaceState(null, "", this.#link(this.#following ? null : this.#at)),
+      150,
+    );
   }
 
   #link(move) {
@@ -174,7 +200,9 @@ export class Replay {
   #showPlot() {
     const { replay, colours } = this.#game;
     const scores = [replay.start_scores, ...replay.steps.map((step) => step.scores)];
-    const [plot, moveCursor] = scorePlot(scores, colours, this.#token, this.#plot.clientWidth || 400, (move) => this.#seek(move));
+    const [plot, moveCursor] = scorePlot(scores, colours, this.#token, this.#plot.clientWidth || 400, (move) =>
+      this.#seek(move),
+    );
     this.#moveCursor = moveCursor;
     fill(this.#plot, plot);
     moveCursor(this.#at);
