@@ -1,9 +1,9 @@
-"""The emblems of the four piecepack suits, for the games that draw them."""
+"""What the drawings of the piecepack games share: the emblems of the suits, and the ground under a grid of tiles."""
 
 from functools import cache
 from typing import Final
 
-from referee.games.drawing import Shape, circle, group, path
+from referee.games.drawing import WIDTH, Shape, circle, group, path, rectangle, text
 
 SUIT_NAMES: Final = {"s": "Suns", "m": "Moons", "c": "Crowns", "a": "Arms"}
 _INK: Final = "#3d566e"
@@ -21,3 +21,13 @@ def emblem(suit: str, fill: str = _INK) -> Shape:
         "a": "M0 -12Q5 -8 10 -9V1Q10 8 0 12Q-10 8 -10 1V-9Q-5 -8 0 -12Z",
     }
     return path(outlines[suit], fill=fill)
+
+
+@cache
+def sea(files: str, margin: int) -> Shape:
+    """A square of water, with the letters and numbers of a square grid in its margin."""
+    shapes = [rectangle(0, 0, WIDTH, WIDTH, 14, fill="water")]
+    for index, file in enumerate(files):
+        along = margin + (index + 0.5) * (WIDTH - 2 * margin) / len(files)
+        shapes += [text(along, WIDTH - 16, file, 17, fill="ice"), text(16, WIDTH - along, index + 1, 17, fill="ice")]
+    return group(shapes)

@@ -8,7 +8,7 @@ from referee.games.bitboards import bits
 from referee.games.iceberg import notation, phases
 from referee.games.iceberg.board import FACES, Board
 from referee.games.iceberg.geometry import BUMPS, CENTRE, FILES, NAMES, QUARTERS, TILE_NAMES, TILE_OF, WHOLE, cell_order
-from referee.games.piecepack import SUIT_NAMES, emblem
+from referee.games.piecepack import SUIT_NAMES, emblem, sea
 from referee.wording import counted, listing
 
 if TYPE_CHECKING:
@@ -31,16 +31,6 @@ def _centre(space: int) -> Point:
     rank, file = divmod(cell_order(space), 10)
     inset = 1 if WHOLE[TILE_OF[space]] == space else 0.5
     return _MARGIN + (file + inset) * _SQUARE, _MARGIN + (10 - rank - inset) * _SQUARE
-
-
-@cache
-def _sea() -> d.Shape:
-    shapes = [d.rectangle(0, 0, d.WIDTH, d.WIDTH, 14, fill="water")]
-    for index, file in enumerate(FILES):
-        along = _MARGIN + (index + 0.5) * _SQUARE
-        shapes.append(d.text(along, d.WIDTH - 16, file, 17, fill="ice"))
-        shapes.append(d.text(16, d.WIDTH - along, index + 1, 17, fill="ice"))
-    return d.group(shapes)
 
 
 def _on(tile: int, *shapes: d.Shape) -> d.Shape:
@@ -144,7 +134,7 @@ def _marks(game: "Iceberg", before: "Iceberg", move: str) -> list[d.Shape]:
 
 
 def draw(game: "Iceberg", before: "Iceberg | None", move: str | None) -> d.Picture:
-    board, shapes = game.board, [_sea()]
+    board, shapes = game.board, [sea(FILES, _MARGIN)]
     for tile in WHOLE:
         if not board.tiles >> tile & 1:
             shapes.append(_water(tile))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final, Unpack
 
 from referee.games import drawing as d
 from referee.games.bitboards import lowest
-from referee.games.piecepack import SUIT_NAMES, emblem
+from referee.games.piecepack import SUIT_NAMES, emblem, sea
 from referee.games.snowman_meltdown.board import CELL_NAMES, CELLS, CLOCK_LIMIT, FILES, SIDE
 from referee.games.snowman_meltdown.moves import ANSWER, ATTACK, DEAL, FIELD, FIRST, MOVE, SHRINKS, TRAVELS
 
@@ -32,16 +32,6 @@ def _centre(cell: int) -> tuple[float, float]:
 
 def _slab(**style: Unpack[d.Style]) -> d.Shape:
     return d.rectangle(-_HALF, -_HALF, 2 * _HALF, 2 * _HALF, 10, **style)
-
-
-@cache
-def _frame() -> d.Shape:
-    shapes = [d.rectangle(0, 0, d.WIDTH, d.WIDTH, 14, fill="water")]
-    for index, file in enumerate(FILES):
-        along = _MARGIN + (index + 0.5) * _TILE
-        shapes.append(d.text(along, d.WIDTH - 16, file, 18, fill="ice"))
-        shapes.append(d.text(16, d.WIDTH - along, index + 1, 18, fill="ice"))
-    return d.group(shapes)
 
 
 @cache
@@ -137,7 +127,10 @@ def _marks(before: "SnowmanMeltdown", move: str) -> list[d.Shape]:
 
 
 def draw(game: "SnowmanMeltdown", before: "SnowmanMeltdown | None", move: str | None) -> d.Picture:
-    shapes = [_frame(), *(_tile(cell, game.tiles[cell] if cell < len(game.tiles) else "") for cell in CELLS.values())]
+    shapes = [
+        sea(FILES, _MARGIN),
+        *(_tile(cell, game.tiles[cell] if cell < len(game.tiles) else "") for cell in CELLS.values()),
+    ]
     for seat, field in enumerate(game.fields, 1):
         if field:
             shapes.append(_field(lowest(field), seat, game.fields[: seat - 1].count(field)))
