@@ -14,8 +14,8 @@ _LAG: Final = 0.01
 """Seconds for the reply to reach the referee."""
 _RESERVE: Final = 0.1
 """Seconds of a total that are never planned for, since a busy machine can hold up any reply."""
-_FIRST_SHARE: Final = 1 / 60
-_DECAY: Final = 1 - 1 / 75
+_FIRST_SHARE: Final = 1 / 80
+_DECAY: Final = 1 - 1 / 64
 """Each share is this much of the one before, so that all of them add up to four fifths of the total."""
 
 
