@@ -54,7 +54,11 @@ class Suite(ABC):
                 raise Skip("it does not get as far as answering list_commands")
             self._starts_left -= 1
             self._talk = self.converse(self.connect())
-            self.greet(self._talk)
+            try:
+                self.greet(self._talk)
+            except Failure as failure:
+                failure.rule = "Before any case, a program joins if it must, and answers list_commands."
+                raise
             self._starts_left = 2
         return self._talk
 

@@ -208,6 +208,7 @@ RULES = [
          code="can-advance", setup="players=2"),
     Rule("pass-or-sideways", "passing", "Ruling: a seat that cannot gain a level may pass, or move sideways.",
          lambda s: "pass" in s.legal and len(s.legal) > 1),
+    Rule("pass", "passing", "A pass moves nothing, and the next seat is to move.", lambda s: s.move == "pass"),
     Rule("must-pass", "passing", "Ruling: with no move at all, pass is the one legal move.",
          lambda s: s.legal == ("pass",)),
     Rule("no-pass-while-blocking", "passing", "Ruling: a seat that must move a blocking piece may not pass.",

@@ -154,6 +154,8 @@ RULES = [
          ATTACK, "wrong-decision", lambda s, m: m == "done"),
     Rule("attack-one-of-several", HIT, "The attacker picks one of the snowmen on the tile.",
          lambda s: ATTACK(s) and len(s.legal) > 2),
+    Rule("alike-snowmen", "moves", "Snowmen of one seat, size and cell share their moves, which are listed once.",
+         lambda s: ATTACK(s) and len(set(rivals_on(s, s.move[4:]))) < len(rivals_on(s, s.move[4:]))),
     Rule("attack-on-the-tile", HIT, "Only a snowman on the tile just reached is attacked.", ATTACK, "no-target"),
     Rule("attack-not-own", HIT, "A seat does not attack itself.", ATTACK, "own-snowman"),
     Rule("own-tile-is-no-attack", HIT, "Landing on the seat's own snowman starts no attack.",
