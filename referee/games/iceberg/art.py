@@ -164,7 +164,7 @@ def describe(game: "Iceberg", move: str) -> str:
     if kind == notation.SHOW_DIE:
         return f"The die shows {first}" + ("" if game.board.showing[first] else ", which no tile does")
     if kind == notation.SHOW_FACE:
-        suit, value = FACES[first]
+        suit, value = FACES[first][0], FACES[first][1]
         return f"The tile {TILE_NAMES[game.flipped]} is the {value} of {SUIT_NAMES[suit]}"
     verb = {notation.FLIP: "flips the tile", notation.SINK_TILE: "sinks the tile"}.get(kind, "keeps the ice at")
     after = game.copy()

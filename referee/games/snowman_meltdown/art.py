@@ -38,7 +38,7 @@ def _slab(**style: Unpack[d.Style]) -> d.Shape:
 def _tile(cell: int, tile: str) -> d.Shape:
     if not tile:
         return d.group([_slab(fill="none", stroke="ripple", dash=6)], *_centre(cell))
-    suit, value = tile
+    suit, value = tile[0], tile[1]
     tip = 76 if suit in "ca" else 58
     half = [(tip - 17, -4), (tip - 17, -12), (tip, 0), (tip - 17, 12), (tip - 17, 4)]
     axis = d.group([d.polygon([*half, *((-x, -y) for x, y in half)], fill="crack", opacity=0.75)], turn=_TURNS[suit])
