@@ -129,6 +129,7 @@ RULES = [
     Rule("set-up-4-players", "set-up", "The lower seat of a side has its first and third cells.", setup="players=4"),
     Rule("set-up-6-players", "set-up", "Six players share the three sides.", setup="players=6"),
     Rule("swap-start", "options", "swap_start exchanges a side's start cells.", setup="players=6 swap_start=1,3"),
+    Rule("swap-start-everywhere", "options", "swap_start may list every side.", setup="players=4 swap_start=1,2"),
     Rule("cut-corners", "the-square-board", "Each corner lacks three cells.", code="no-such-cell", setup="players=2"),
     Rule("levels-of-the-segments", SEGMENTS, "Ruling: the table of levels says which way is forward.",
          lambda s: s.game.players == 3 and s.seat == "1" and s.move[4] in "cf"),
