@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 from bots import Decision, mcts, run_engine_bot
-from bots.pacing import Pace
+from bots.pacing import Lookout, Pace
 from referee.games import game_names
 
 REFEREE = [sys.executable, "-P", "-m", "referee"]
@@ -37,7 +37,7 @@ def play_by_work(move_time, log):
         if decision.number == 1:
             pace = Pace()
         budget, started = pace.budget(move_time, move_time, 0.0), time.thread_time()
-        move = mcts.choose(game, Unhurried(rng=decision.rng, number=decision.number, budget=budget))
+        move = mcts.choose(game, Unhurried(rng=decision.rng, number=decision.number, budget=budget), Lookout())
         with open(log, "a") as file:
             print(time.thread_time() - started, budget, file=file)
         return move

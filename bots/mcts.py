@@ -16,6 +16,7 @@ from typing import Final
 
 from bots.engine_kit import Decision
 from bots.greedy import DECIDED, MAX_OUTCOMES, after, worth
+from bots.pacing import Lookout
 from referee.games import CHANCE, Game
 
 CUT_SHORT: Final = "the clock cut the search short"
@@ -146,12 +147,12 @@ def _work_for(budget: float) -> float:
     return min(_WORK_PER_SECOND * budget, _MOST_WORK * budget**0.5, _MOST_WORK)
 
 
-def choose(game: Game, decision: Decision) -> str:
+def choose(game: Game, decision: Decision, lookout: Lookout) -> str:
     """A move, with the comment `CUT_SHORT` if another run might have found another."""
     legal = game.legal_moves()
     if len(legal) == 1:
         return legal[0]
-    search = Search(game, decision.rng, lambda: decision.elapsed() > decision.budget)
+    search = Search(game, decision.rng, lookout.watch(decision.elapsed, decision.budget, decision.seconds))
     impatient = decision.number > _PATIENCE and decision.rng.random() < 0.5
     move = search.best_move(0 if impatient else _work_for(decision.budget))
     return f"{move}\n{CUT_SHORT}" if search.cut_short else move

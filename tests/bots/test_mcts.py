@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from bots import Decision, greedy, mcts
+from bots.pacing import Lookout
 from referee.games import CHANCE, Game, Options, game_names, new_game
 from referee.games.registry import game_class
 from tests.support import match, referee
@@ -101,8 +102,8 @@ def test_a_search_that_the_clock_stopped_says_so():
         def elapsed(self):
             return 2.0
 
-    assert mcts.choose(new_game("arktia"), Late(budget=1.0)).endswith(f"\n{mcts.CUT_SHORT}")
-    assert mcts.CUT_SHORT not in mcts.choose(new_game("arktia"), Late(budget=3.0))
+    assert mcts.choose(new_game("arktia"), Late(budget=1.0), Lookout()).endswith(f"\n{mcts.CUT_SHORT}")
+    assert mcts.CUT_SHORT not in mcts.choose(new_game("arktia"), Late(budget=3.0), Lookout())
 
 
 def test_it_outplays_greedy():
