@@ -23,7 +23,9 @@ from referee.wording import quote
 logger = structlog.get_logger()
 
 _OWN_FILES = 32
-_MOST_SPARE = 32
+_MOST_SPARE = 128
+_LONG_IDLE = 10.0
+"""A bot that has waited this long, while more wait than play, is cheaper to start again than to keep."""
 _START_UP = 1.0
 """For how long a bot that has just been launched is taken to be using a core."""
 
@@ -43,7 +45,7 @@ def affordable_jobs(jobs: int, table: Sequence[Entrant]) -> int:
 
 
 def affordable_processes(jobs: int, table: Sequence[Entrant]) -> int:
-    """How many bots may be alive: those that `jobs` such tables seat, and a few that wait for their next game."""
+    """How many bots may be alive: those that `jobs` such tables seat, and some that wait for their next game."""
     busy, each = _OWN_FILES + jobs * (2 + sum(map(_files, table))), max(map(_files, table))
     return jobs * len(table) + max(0, allow_open_files(busy + _MOST_SPARE * each) - busy) // each
 
@@ -56,8 +58,8 @@ class Pool:
         self.closed = False
         self._most = most_processes
         self._sittings: dict[Steward, _Sitting] = {}
-        self._idle: dict[Session, Entrant] = {}
-        """The longest idle first."""
+        self._idle: dict[Session, tuple[str, float]] = {}
+        """Each with its bot and the time since when it waits, the longest first."""
         self._starting: dict[Session, float] = {}
         self._has_run: set[str] = set()
         self._keyboard = Keyboard()
@@ -71,14 +73,12 @@ class Pool:
         }
         if not (self._sittings and (len(self._starting) >= self._cores or self.launcher.processes.leaving)):
             return True
-        waiting = {entrant.name for entrant in self._idle.values()}
+        waiting = {name for name, _ in self._idle.values()}
         return all(entrant.name in waiting for entrant in fixture.entrants)
 
     def play(self, contest: Contest, entrants: Sequence[Entrant], steward: Steward, *, fresh: bool) -> None:
         used = [None if fresh else self._take(entrant) for entrant in entrants]
-        while self._idle and len(self._idle) + len(entrants) * (len(self._sittings) + 1) > self._most:
-            del self._idle[oldest := next(iter(self._idle))]
-            oldest.dismiss()
+        self._thin_out(len(entrants) * (len(self._sittings) + 1))
         sitting = self._sittings[steward] = _Sitting(self, contest, entrants, steward, fresh=fresh)
         sitting.lay(used)
 
@@ -93,7 +93,7 @@ class Pool:
             if session.thinking or sitting.fresh:
                 session.dismiss()
             elif not session.ended:
-                self._idle[session] = entrant
+                self._idle[session] = entrant.name, self.launcher.loop.now()
 
     def close(self) -> None:
         self.closed = True
@@ -117,9 +117,18 @@ class Pool:
         self._starting[session] = loop.now() + _START_UP
         return session
 
+    def _thin_out(self, busy: int) -> None:
+        long_ago = self.launcher.loop.now() - _LONG_IDLE
+        while self._idle:
+            oldest, (_, since) = next(iter(self._idle.items()))
+            if len(self._idle) + busy <= self._most and (since > long_ago or len(self._idle) <= busy):
+                return
+            del self._idle[oldest]
+            oldest.dismiss()
+
     def _take(self, entrant: Entrant) -> Session | None:
         """A process that has played before."""
-        for session in [session for session, owner in reversed(self._idle.items()) if owner.name == entrant.name]:
+        for session in [session for session, (name, _) in reversed(self._idle.items()) if name == entrant.name]:
             del self._idle[session]
             if not session.ended:
                 return session

@@ -54,13 +54,15 @@ class ResultReader:
 
     def read(self) -> Iterator[Result]:
         """The games that have ended since, aborted ones too, in the ledger's order."""
+        from referee.records.skim import skim
+
         path = self._folder.ledger
         try:
             with open_regular(path) as file:
                 file.seek(self._offset)
                 for leaves in entries.read_leaves(file):
                     for leaf in leaves:
-                        result = self._take(entries.decode(leaf))
+                        result = self._take(skim(leaf))
                         self._offset += len(leaf) + 1
                         self._lines += 1
                         if result:

@@ -53,9 +53,11 @@ def checked_replay(sent: Contest, events: list[Event]) -> Contest:
 def cluster_venue(loop: Loop, address: str, plan: Plan, logs: LogFolder) -> Iterator["Cluster"]:
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError:
         raise RefereeError("--cluster needs Dask: pip install 'ice-referee[cluster]'") from None
     try:
+        resolve_address(address)  # A client that fails on this takes long to go away, and then prints a traceback.
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except Exception as error:  # Dask has many kinds for a wrong address.
         raise RefereeError(f"no Dask scheduler answers at {quote(address, 200)} ({_cause(error)})") from None

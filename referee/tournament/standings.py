@@ -6,7 +6,7 @@ for result in reader.read():  # again whenever the ledger has grown
 standings.lines(), standings.crosstable(), standings.groups()
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
@@ -117,7 +117,7 @@ class _Account:
 
     totals: list[int] = field(default_factory=lambda: [0, 0, 0, 0])
     seats: dict[int, list[int]] = field(default_factory=dict)
-    against: dict[str, list[int]] = field(default_factory=dict)
+    against: dict[str, list[int]] = field(default_factory=lambda: defaultdict(lambda: [0, 0, 0]))
     forfeits: Counter[str] = field(default_factory=Counter)
     place_sum: int = 0
 
@@ -142,25 +142,26 @@ class Standings:
         if entry["places"] is None:
             self.aborted += 1
             return
-        seats, slot, shares = header["seats"], Slot.of(header), shares_of(result)
+        seats, teams, slot = header["seats"], result.teams, Slot.of(header)
+        shares = _shares(tuple(map(seats.index, seats)), tuple(entry["places"]), teams)
         self.games[header["game"]] += 1
-        for share in shares:
-            name = seats[share.seat]
+        for own, place, points, outcome, by_seat, rivals in shares:
+            name = seats[own]
             account = self._accounts.get(name) or self._accounts.setdefault(name, _Account())
-            account.totals[share.outcome] += 1
-            account.totals[3] += share.points
-            account.place_sum += share.place
-            for seat, outcome, points in share.by_seat:
+            account.totals[outcome] += 1
+            account.totals[3] += points
+            account.place_sum += place
+            for seat, outcome, points in by_seat:
                 counts = account.seats.get(seat) or account.seats.setdefault(seat, [0, 0, 0, 0])
                 counts[outcome] += 1
                 counts[3] += points
             against = account.against
-            for seat, outcome in share.against:
-                (against.get(seats[seat]) or against.setdefault(seats[seat], [0, 0, 0]))[outcome] += 1
+            for seat, outcome in rivals:
+                against[seats[seat]][outcome] += 1
         for forfeit in entry["forfeits"]:
             self._accounts[seats[forfeit["seat"] - 1]].forfeits[forfeit["kind"]] += 1
         sample = slot.set if slot and header["dice"] == "shared" else None
-        self._rankings.add(seats, entry["places"], result.teams, sample)
+        self._rankings.add(seats, entry["places"], teams, sample)
         if slot:
             self._take_slot(result, slot, shares)
 

@@ -1,10 +1,14 @@
 import csv
 import io
+import json
+from pathlib import Path
 from random import Random
 
 import pytest
 
 from referee.errors import RefereeError
+from referee.records import entries
+from referee.records.skim import skim
 from tests.support import referee, refusal
 from tests.tournament.support import FILE, OUT, bot, result, run, standings, table, write
 
@@ -100,3 +104,32 @@ def test_a_folder_without_a_sound_ledger_is_refused(here):
     (here / "ledger.jsonl").write_text('{"type":"start"}\n')
     assert "damaged at line 1" in refusal("standings", ".")
     assert "one of --json and --csv" in refusal("standings", ".", "--json", "--csv")
+
+
+def altered(value):
+    """Each way to spoil one part of a JSON value."""
+    yield from (None, True, -1, 1.5, "x", "\n", [], {}, [1] * 17)
+    if isinstance(value, dict):
+        yield value | {"more": 1}
+        for key in value:
+            yield {other: inner for other, inner in value.items() if other != key}
+            yield from (value | {key: inner} for inner in altered(value[key]))
+    elif isinstance(value, list) and value:
+        yield from ([first, *value[1:]] for first in altered(value[0]))
+    elif isinstance(value, str):
+        yield value + "\n"
+
+
+def test_skimming_takes_and_refuses_the_same_entries_as_decoding(monkeypatch):
+    def outcome(read, leaf):
+        try:
+            return read(leaf)
+        except entries.BadEntry as error:
+            return str(error)
+
+    leaves = (Path(__file__).parent / "format1/swiss/ledger.jsonl").read_bytes().splitlines()[1:3]
+    for leaf in leaves:
+        for spoiled in map(entries.encode, altered(json.loads(leaf))):
+            assert outcome(skim, spoiled) == outcome(entries.decode, spoiled)
+    monkeypatch.delattr(entries, "decode")
+    assert list(map(skim, leaves)) == list(map(json.loads, leaves))
