@@ -87,19 +87,22 @@ def open_page(browser: Browser, url: str) -> tuple[float, int]:
     return figures[0], figures[1]
 
 
-def start(stack: ExitStack, folder: Folder, games: int) -> str:
+def start(stack: ExitStack, browser: Browser, folder: Folder, games: int) -> str:
     """Start a viewer, and wait until it has read the ledger. Returns its address."""
-    began = time.perf_counter()
+    page, began = browser.new_page(), time.perf_counter()
     command = [*REFEREE, "view", str(folder.root), "--port", "0"]
     server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
     stack.callback(server.terminate)
     assert server.stdout
     url = server.stdout.readline().decode().strip()
+    page.goto(url)
+    page.wait_for_selector(".games")
     answering = time.perf_counter() - began
+    page.close()
     build_opener(ProxyHandler({})).open(f"{url}data/live.json").close()
     memory = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.pid)])) / 1024
     print(
-        f"{games:>9,} games: the server answers after {answering:.1f} s, "
+        f"{games:>9,} games: from a cold start the page lists games after {answering:.1f} s; the server "
         f"has read the ledger after {time.perf_counter() - began:.1f} s, and holds {memory:.0f} MiB"
     )
     return url
@@ -135,11 +138,11 @@ def main() -> None:
     chromium = shutil.which("chromium") or sys.exit("chromium is not on PATH")
     with tempfile.TemporaryDirectory() as scratch:
         with ExitStack() as stack, sync_playwright() as playwright:
-            urls = {}
+            urls, browser = {}, playwright.chromium.launch(executable_path=chromium, args=FLAGS)
             for games in arguments.games:
                 build(folder := Folder(Path(scratch, str(games))), games)
-                urls[games] = start(stack, folder, games)
-            measure(playwright.chromium.launch(executable_path=chromium, args=FLAGS), urls, arguments.repeats)
+                urls[games] = start(stack, browser, folder, games)
+            measure(browser, urls, arguments.repeats)
         measure_export(Path(scratch), arguments.exported)
 
 

@@ -8,6 +8,7 @@ import os
 import time
 from array import array
 from collections.abc import Callable
+from contextlib import suppress
 from hashlib import sha256
 from typing import Any, Final
 
@@ -16,6 +17,7 @@ from referee.match.terms import Event
 from referee.records import entries
 from referee.records.entries import Folder
 from referee.records.results import Result, ResultReader
+from referee.records.skim import skim
 from referee.view.files import inside, open_inside
 from referee.view.signed import SignedPart
 from referee.view.tables import Tables
@@ -24,6 +26,10 @@ from referee.wording import printable
 PAGE: Final = 100
 FILTERS: Final = ("bot", "game", "ending")
 _PROGRESS_STEP: Final = 2000
+_NEWEST: Final = 25
+_TAIL: Final = 1 << 18
+_TYPICAL_GAME: Final = 900
+"""Bytes of ledger."""
 _RATING_SHARE: Final = 0.2
 """Of the time, what may go into working out ratings again while games keep ending."""
 
@@ -36,6 +42,28 @@ def outline(header: Event) -> Event:
     """What a list shows of any game, finished or not."""
     shown = {key: printable(header[key]) for key in ("id", "game", "started")}
     return shown | {"seats": [printable(name) for name in header["seats"]]}
+
+
+def _row(header: Event, entry: Event) -> Event:
+    row = outline(header) | {key: entry[key] for key in ("places", "scores", "moves")}
+    row["ending"] = printable(entry["ending"])
+    row["forfeits"] = [[forfeit["seat"], printable(forfeit["kind"])] for forfeit in entry["forfeits"]]
+    return row
+
+
+def newest_rows(folder: Folder) -> list[Event]:
+    """The last games, newest first, from the end of the ledger alone: something to show while all of it is read."""
+    headers, rows = {}, []
+    with suppress(OSError), open_inside(folder, folder.ledger) as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL))
+        for leaf in file.read(_TAIL).split(b"\n"):
+            with suppress(entries.BadEntry):  # The first and the last may be parts of lines.
+                entry = skim(leaf)
+                if entry["type"] == "start":
+                    headers[entry["id"]] = entry["header"]
+                elif entry["type"] == "record" and entry["id"] in headers:
+                    rows.append(_row(headers[entry["id"]], entry))
+    return rows[::-1][:_NEWEST]
 
 
 class Catalogue:
@@ -64,9 +92,11 @@ class Catalogue:
         return self._first.endswith(b"\n") and (first != self._first or length < self.signed.length)
 
     def refresh(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-        self._first, damage = self._glance()[0], None
+        (self._first, length), damage = self._glance(), None
         if not (self._first or os.path.lexists(self.folder.checkpoint)):
             return
+        if not self.count and length > _PROGRESS_STEP * _TYPICAL_GAME:
+            progress(0, length // _TYPICAL_GAME)
         self.signed.refresh()
         expected = self.signed.head.size // 2 if self.signed.head else 0
         try:
@@ -121,9 +151,7 @@ class Catalogue:
 
     def _add(self, result: Result) -> None:
         header, entry = result.header, result.entry
-        row = outline(header) | {key: entry[key] for key in ("places", "scores", "moves")}
-        row["ending"] = printable(entry["ending"])
-        row["forfeits"] = [[forfeit["seat"], printable(forfeit["kind"])] for forfeit in entry["forfeits"]]
+        row = _row(header, entry)
         self._rows.append(entries.encode(row))
         self.fingerprints.append(fingerprint(header, entry))
         self.numbers[header["id"]] = self.count

@@ -17,8 +17,10 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from referee.errors import RefereeError
+from referee.match.terms import Event
 from referee.records.entries import Folder
 from referee.records.schema import GAME_ID
+from referee.view.catalogue import newest_rows
 from referee.view.files import open_inside
 from referee.view.site import Site, assets, title_of
 from referee.wording import quote
@@ -48,12 +50,13 @@ class Viewer:
         self.site = self._new_site()
         self.stopping = False
         self._is_read = False
-        self._progress = 0, 0
+        self._progress: tuple[int, int] | None = None
+        self._newest: list[Event] = []
         self._reported: list[str] = []
 
     def refresh(self) -> None:
         if self.site.catalogue.is_replaced():
-            self._is_read, self._progress = False, (0, 0)
+            self._is_read, self._progress = False, None
             self.site = self._new_site()
         with suppress(_Stopped):
             self.site.catalogue.refresh(self._note_progress)
@@ -66,13 +69,15 @@ class Viewer:
     def _note_progress(self, done: int, total: int) -> None:
         if self.stopping:
             raise _Stopped
+        if not (self._is_read or self._progress):
+            self._newest = newest_rows(self._folder)
         self._progress = done, total
 
     async def answer(self, request: web.Request) -> web.StreamResponse:
         name = request.match_info["name"] or "index.html"
         while not (self._is_read or name in assets()):
-            if name == "data/competition.json" and self._progress[0]:
-                return web.json_response({"reading": self._progress}, headers=_HEADERS)
+            if name == "data/competition.json" and self._progress:
+                return web.json_response({"reading": self._progress, "newest": self._newest}, headers=_HEADERS)
             await asyncio.sleep(0.02)
         if path := self._stored(name):
             return await self._download(request, path)

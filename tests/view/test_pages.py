@@ -8,7 +8,9 @@ import pytest
 
 from referee.games import new_game
 from referee.match.terms import DEFAULT_CLOCK
+from referee.records.entries import Folder
 from referee.records.record import verify_file
+from referee.view.catalogue import newest_rows
 from referee.view.replay import board_after
 from tests.support import match, referee
 from tests.view.support import (
@@ -210,10 +212,13 @@ def test_pages_fit_a_phone_in_light_and_dark(cup, page):
         expect(page.locator("#board rect").first).to_have_css("fill", f"rgb({water})")
 
 
-def test_the_page_waits_while_the_server_reads_a_large_ledger(cup, page):
-    page.route("**/competition.json", lambda route: route.fulfill(json={"reading": [2000, 100_000]}))
+def test_the_page_shows_the_newest_games_while_the_server_reads_a_large_ledger(cup, page):
+    reading = {"reading": [2000, 100_000], "newest": newest_rows(Folder(cup.folder))}
+    page.route("**/competition.json", lambda route: route.fulfill(json=reading))
     page.goto(cup.url)
     expect(page.locator("#problems")).to_contain_text("2,000 of about 100,000 games")
+    newest = page.locator(".games tbody a").first.get_attribute("href")
     page.unroute("**/competition.json")
     expect(page.locator(".standings")).to_be_visible()
+    expect(page.locator(".games tbody a").first).to_have_attribute("href", newest)
     expect(page.locator("#problems")).to_be_empty()

@@ -5,6 +5,7 @@ import { CompetitionPage } from "./competition.js";
 import { load } from "./data.js";
 import { fill, fillOnChange, html } from "./dom.js";
 import { GamePage } from "./game.js";
+import { gameTable } from "./list.js";
 import { number } from "./words.js";
 
 const INTERVAL = 500;
@@ -12,6 +13,7 @@ const INTERVAL = 500;
 const main = document.querySelector("main");
 const connection = document.getElementById("connection");
 const notices = document.getElementById("problems");
+const preview = html("section");
 let page, path, timer;
 let busy = false;
 let again = false;
@@ -35,16 +37,20 @@ function showConnection(state, words) {
   fillOnChange(connection, words, () => words);
 }
 
-function showReading(done, total) {
+function showReading({ reading: [done, total], newest }) {
   showConnection("", "Reading…");
   const words = `The server is reading the ledger: ${number(done)} of about ${number(total)} games.`;
   fillOnChange(notices, done, () => html("p", { class: "notice" }, words));
+  const listed = page instanceof CompetitionPage ? newest : [];
+  fillOnChange(preview, listed, () => listed.length > 0 && [html("h2", {}, "Newest games"), gameTable(listed)]);
+  if (!preview.isConnected) fill(main, preview);
 }
 
 async function show(competition) {
   const { title, problems, live } = competition;
   fillOnChange(document.getElementById("title"), title, () => title);
   fillOnChange(notices, problems, () => problems.map((problem) => html("p", { class: "notice bad" }, problem)));
+  if (!page.node.isConnected) fill(main, page.node);
   await page.refresh(competition);
   showConnection("", live ? "Connected" : "");
 }
@@ -58,7 +64,7 @@ async function refresh() {
   try {
     const competition = await load("competition.json");
     live = competition.live ?? true;
-    await (competition.reading ? showReading(...competition.reading) : show(competition));
+    await (competition.reading ? showReading(competition) : show(competition));
   } catch (error) {
     console.warn(error);
     live = true;

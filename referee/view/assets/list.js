@@ -106,13 +106,8 @@ export class GameList {
   #table(games) {
     this.#marks = new Map(games.map((game) => [game.id, html("td", { class: "verdict" })]));
     for (const game of games) this.#mark(game.id, game.verified ?? this.#verdicts.get(game.id));
-    const headings = [["Game"], ["Seats and scores"], ["Ending"], ["Moves", "number"], ["Record"]];
     if (!games.length) return html("p", { class: "muted" }, "No game to show.");
-    return table(
-      "games",
-      headings,
-      games.map((game) => row(game, this.#marks.get(game.id))),
-    );
+    return gameTable(games, this.#marks);
   }
 
   #mark(id, verified) {
@@ -137,6 +132,13 @@ export class GameList {
     }
     this.#checking = false;
   }
+}
+
+/** `marks` holds the cell that says whether a game's record verifies, where that is known. */
+export function gameTable(games, marks = new Map()) {
+  const headings = [["Game"], ["Seats and scores"], ["Ending"], ["Moves", "number"], ["Record"]];
+  const rows = games.map((game) => row(game, marks.get(game.id) ?? html("td")));
+  return table("games", headings, rows);
 }
 
 function row(game, verdict) {
