@@ -78,7 +78,7 @@ class LaunchedBot(Session):
         super().__init__(launcher.loop, entrant.name, launcher.allowances, BotLog(launcher.logs, entrant.name))
         self.intercept: Callable[[], bool] = lambda: False
         """Called at a fault. If it returns True, the fault has been dealt with, and the table does not hear of it."""
-        self._processes = launcher.processes
+        self._launcher, self._processes = launcher, launcher.processes
         self._router: Router | None = None
         self._child: Child | None = None
         self._gate: socket.socket | None = None
@@ -111,9 +111,10 @@ class LaunchedBot(Session):
         self._loop.tick_by(self._loop.now())
 
     def on_fault(self, kind: str, detail: str) -> None:
+        self._read_gate()  # Or a bot whose fault is read first could stop the whole run.
         if self._gate:
             self.read_stderr()
-            raise sandbox.cannot_start("\n".join(self.log.last_stderr()))
+            raise sandbox.cannot_start("\n".join(self.log.last_stderr()) or detail)
         if not self.intercept():
             super().on_fault(kind, detail)
 
@@ -157,7 +158,7 @@ class LaunchedBot(Session):
                 alias = re.sub(r"[^A-Za-z0-9_.-]", "_", entrant.name)[:64]
                 env |= {"REFEREE_NAME": alias, "REFEREE_TOKEN": self._token or ""}
             if entrant.sandbox:
-                self._child = self._start_sandboxed(launcher, entrant.sandbox, argv, env, talks=not entrant.on_zeromq)
+                self._child = self._start_sandboxed(entrant.sandbox, argv, env, talks=not entrant.on_zeromq)
             else:
                 self._child = self._processes.start(argv, env, talks=not entrant.on_zeromq, folder=entrant.folder)
         except (OSError, zmq.ZMQError) as error:
@@ -177,31 +178,29 @@ class LaunchedBot(Session):
         self._router = Router(sockets, endpoint, self._greet, max_connections=4, patience=3600)
         return self._router.endpoint
 
-    def _start_sandboxed(
-        self, launcher: Launcher, box: sandbox.Sandbox, argv: list[str], env: dict[str, str], *, talks: bool
-    ) -> Child:
-        gate, theirs = socket.socketpair()
-        self._gate = gate
-
-        def hear() -> None:
-            try:
-                word, listeners, _, _ = socket.recv_fds(gate, 1, 1)
-            except BlockingIOError:
-                return
-            if not (word and (talks or listeners)):
-                self._loop.forget(gate.fileno())  # It will exit or time out, and is not blamed for that.
-                return
-            self._close_gate()
-            for listener in listeners:
-                self._listen(_Listening(launcher.sockets, listener), sandbox.ENDPOINT)
-
-        gate.setblocking(False)
-        self._loop.watch(gate.fileno(), hear)
+    def _start_sandboxed(self, box: sandbox.Sandbox, argv: list[str], env: dict[str, str], *, talks: bool) -> Child:
+        self._gate, theirs = socket.socketpair()
+        self._gate.setblocking(False)
+        self._loop.watch(self._gate.fileno(), self._read_gate)
         with theirs:
             command = box.command(argv, theirs.fileno(), listens=not talks)
             return self._processes.start(
                 command, box.environment(env), talks=talks, inherits=False, descriptors=[theirs.fileno()]
             )
+
+    def _read_gate(self) -> None:
+        if self._gate is None:
+            return
+        try:
+            word, listeners, flags, _ = socket.recv_fds(self._gate, 1, 1)
+        except BlockingIOError:
+            return
+        if not word or flags & socket.MSG_CTRUNC:
+            self._loop.forget(self._gate.fileno())  # It will exit or time out, and is not blamed for that.
+            return
+        self._close_gate()
+        for listener in listeners:
+            self._listen(_Listening(self._launcher.sockets, listener), sandbox.ENDPOINT)
 
     def _close_gate(self) -> None:
         if self._gate:

@@ -1,5 +1,6 @@
 """The venue on a Dask cluster. The key stays here: a worker gets one game's seed, and its game is replayed here."""
 
+import logging
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -56,6 +57,8 @@ def cluster_venue(loop: Loop, address: str, plan: Plan, logs: LogFolder) -> Iter
         from distributed.comm import resolve_address
     except ImportError:
         raise RefereeError("--cluster needs Dask: pip install 'ice-referee[cluster]'") from None
+    if not os.environ.get("REFEREE_DEBUG"):
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs tracebacks for what we report in a line.
     try:
         resolve_address(address)  # A client that fails on this takes long to go away, and then prints a traceback.
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]

@@ -15,7 +15,7 @@ from referee.wording import quote
 
 _PARTS: Final = ("command", "folder", "env", "program file")
 _SCRIPTS: Final = (".py", ".js", ".mjs", ".rb", ".pl", ".lua", ".sh", ".jar")
-_LABELS: Final = ("format", "schedule", "challenger", "teams", "sprt", "sandbox")
+_LABELS: Final = ("format", "schedule", "challenger", "baseline", "teams", "sprt", "sandbox")
 
 
 class Conditions:
@@ -28,6 +28,7 @@ class Conditions:
             config.format,
             "games_per_bot" if config.games_per_bot else "rounds",
             plan.challenger,
+            plan.hypotheses and next(name for name in plan.names if name != plan.challenger),
             ("mixed" if plan.mixed else "self") if plan.seating.has_partners else None,
             plan.hypotheses,
             sandbox and f"memory_mb={sandbox.memory_mb} processes={sandbox.processes}",

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -39,6 +40,7 @@ class Plan:
         self.challenger = None
         if config.format in ("gauntlet", "sprt"):
             self.challenger = next(iter(config.bots), "") if config.challenger is None else config.challenger
+        self._folders: dict[str, Path] = {}
         self._check_field()
 
     @classmethod
@@ -56,7 +58,9 @@ class Plan:
         return DEFAULT_CLOCK if clock == Clock() else clock
 
     def folder(self, name: str) -> Path:
-        return self._path(self.config.bots[name].folder or ".")
+        if name not in self._folders:
+            self._folders[name] = self._path(self.config.bots[name].folder or ".")
+        return self._folders[name]
 
     def is_built_in(self, name: str) -> bool:
         command = self.config.bots[name].command
@@ -132,6 +136,8 @@ def _check_interpreter(entrant: Entrant) -> None:
         if not os.path.exists(os.path.join(entrant.folder or "", interpreter)):
             advice = "save the script with LF line ends" if interpreter.endswith("\r") else "it is not installed"
             raise RefereeError(f"the #! line of {quote(program, 200)} names {quote(interpreter, 200)}: {advice}")
+    elif re.fullmatch(rb"[ -~\t\r\n]+", start.removeprefix(BOM_UTF8)):
+        raise RefereeError(f"{quote(program, 200)} is text, so its very first bytes must be a #! line")
 
 
 def _wrapped(wrapper: Sequence[str], command: Sequence[str], folder: Path) -> tuple[str, ...]:

@@ -120,6 +120,18 @@ def test_a_bot_that_a_worker_lacks_is_refused_before_any_game(address):
     assert results() == []
 
 
+def test_a_lost_scheduler_stops_the_run_and_blames_nobody(here):
+    write({"a": bot("wait=go", "notes=notes"), "b": bot()}, move_time=600)
+    with cluster(here, 1) as (address, scheduler, _), running("--cluster", address) as process:
+        wait_for(lambda: notes("waiting"), 180)
+        scheduler.kill()
+        log = process.communicate(timeout=180)[1]
+    assert process.returncode == 2
+    assert "Traceback" not in log
+    assert "the scheduler is lost" in log.splitlines()[-1]
+    assert {game.entry["ending"] for game in results()} == {"aborted"}
+
+
 def test_a_wrong_address_is_refused():
     write(plain("ab"))
     assert (

@@ -169,6 +169,13 @@ def test_a_change_that_spoils_the_comparison_is_refused_by_name(here):
     assert (OUT / "ledger.jsonl").read_bytes() == ledger
 
 
+def test_a_sequential_test_keeps_its_baseline():
+    write(plain(["new", "old"]), sprt={}, rounds=1)
+    assert "undecided" in referee("tournament", FILE).stdout
+    write(plain(["new", "older"]), sprt={})
+    assert "baseline was 'old'" in refusal("tournament", FILE)
+
+
 def test_a_folder_of_other_games_is_refused():
     referee("match", "iceberg", "random", "random", "--max-moves", 2, "--out", OUT)
     write(plain("ab"))

@@ -130,11 +130,14 @@ def test_a_wrapper_runs_the_command(here, wrapper):
     assert {event["comment"] for event in events(run()[0]) if "comment" in event} == {f"{here} {here}"}
 
 
-def test_a_script_that_cannot_run_stops_the_tournament_before_any_game(here):
-    (here / "late").write_text("#!/no/such/python\n")
+@pytest.mark.parametrize(
+    ("text", "cause"), [("#!/no/python\n", "/no/python"), ("#!/bin/sh\r\n", "LF line ends"), ("import os\n", "#! line")]
+)
+def test_a_script_that_cannot_run_stops_the_tournament_before_any_game(here, text, cause):
+    (here / "late").write_text(text)
     (here / "late").chmod(0o755)
     write(plain("ab") | {"c": {"command": "./late"}})
-    assert "/no/such/python" in refusal("tournament", FILE)
+    assert cause in refusal("tournament", FILE)
     assert not OUT.exists()
 
 
