@@ -11,7 +11,7 @@ from protocol.framing import Reply
 from referee.wording import quote
 
 _NO_ID: Final = -1
-_REPLY_WITH_ID: Final = re.compile(r"^[=?]([0-9]+) ", re.MULTILINE)
+_REPLY: Final = re.compile(r"^[=?]([0-9]*) ", re.MULTILINE)
 
 
 class Wire(Protocol):
@@ -41,7 +41,8 @@ class Conversation:
         self._timeout, self._hangs, self._game = timeout, hangs, ""
         self._asker = Asker(self._take_stray, framed=wire.framed)
         self._answers: deque[Reply] = deque()
-        self._wrong_id: str | None = None
+        self._spare = ""
+        """The first reply that answered no open command."""
 
     def begin(self, game: str = "") -> None:
         """What was sent so far has no bearing on what follows."""
@@ -90,13 +91,15 @@ class Conversation:
                 shown = quote(f"{'=' if reply.ok else '?'} {reply.text}".strip())
                 raise Broken(f"it sent {shown}, with no id, when the reply to {_label(number, command)} was due")
             replies.append(reply)
+        if self._spare:
+            raise Broken(f"it sent {self._spare} that answers no command")
         return replies
 
     def _wait(self, number: int, command: str, seconds: float) -> None:
         deadline, label = self.wire.now() + seconds, _label(number, command)
         while not self._answers:
-            if self._wrong_id:
-                raise Broken(f"it sent a reply with id {self._wrong_id[:20]} when the reply to {label} was due")
+            if self._spare:
+                raise Broken(f"it sent {self._spare} when the reply to {label} was due")
             if self._asker.error:
                 raise Broken(str(self._asker.error).replace(f"before {_NO_ID}", "before the one without an id"))
             try:
@@ -112,8 +115,8 @@ class Conversation:
         self._answers += [reply for _, reply in self._asker.receive(data)]
 
     def _take_stray(self, text: str) -> None:
-        if found := _REPLY_WITH_ID.search(text):
-            self._wrong_id = self._wrong_id or found[1]
+        if not self._spare and (found := _REPLY.search(text)):
+            self._spare = f"a reply with id {found[1][:20]}" if found[1] else "a reply with no id"
 
     def _refuse_to_hang(self, commands: Sequence[str]) -> None:
         for command in commands if self._hangs else ():

@@ -106,9 +106,9 @@ def on_stdio():
     rest = b""
     while data := os.read(0, 1000 if FAULT == "short-buffer" else 1 << 16):
         *lines, rest = (rest + data).split(b"\n")
-        if FAULT in ("read-is-a-line", "short-buffer") and rest and (FAULT == "read-is-a-line" or not lines):
+        if FAULT == "short-buffer" and not lines:
             lines, rest = [*lines, rest], b""
-        for line in reversed(lines) if FAULT == "reorders" else lines:
+        for line in reversed(lines) if FAULT == "reorders" and len(lines) > 10 else lines:
             text, done = reply(line)
             os.write(1, text.encode())
             if done:
