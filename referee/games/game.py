@@ -109,17 +109,6 @@ class Game(ABC):
         twin.__dict__ = {k: v.copy() if type(v) in (list, dict, set) else v for k, v in self.__dict__.items()}
         return twin
 
-    def perft(self, depth: int) -> int:
-        """The number of move sequences of exactly `depth` decisions, chance included."""
-        if depth <= 1:
-            return len(self.legal_moves()) if depth == 1 else 1
-        total = 0
-        for move in self.legal_moves():
-            child = self.copy()
-            child.play(move)
-            total += child.perft(depth - 1)
-        return total
-
     def team(self, seat: int) -> int:
         """The lowest seat of the team that `seat` plays for."""
         return seat

@@ -2,6 +2,7 @@ import pytest
 
 from referee.games import load_position, new_game
 from referee.games.game import seat_name
+from referee.scratch import perft_steps
 from tests.games.support import perft_counts, vectors
 
 
@@ -26,4 +27,4 @@ def test_every_vector_agrees_and_every_position_on_the_way_round_trips(name):
 
 @pytest.mark.parametrize(("setup", "counts"), perft_counts())
 def test_perft_counts_agree(setup, counts):
-    assert [new_game(setup).perft(depth) for depth in (1, 2, 3)] == counts
+    assert [sum(perft_steps(new_game(setup), depth)) for depth in (1, 2, 3)] == counts

@@ -5,6 +5,7 @@ from random import Random
 from conformance.comparison import observe
 from conformance.lines import play_on, read_line, replay
 from referee.games import new_game
+from referee.scratch import perft_steps
 from tests.support import ROOT
 
 COMMANDS = "protocol.md#rules-commands"
@@ -114,7 +115,7 @@ def general_cases(name, module, named):
             "perft-near-the-end",
             COMMANDS,
             "perft does not count a sequence that the end of the game cuts short, and changes nothing.",
-            *((f"perft {depth}", f"= {late.perft(depth)}") for depth in (3, 2, 1)),
+            *((f"perft {depth}", f"= {sum(perft_steps(late, depth))}") for depth in (3, 2, 1)),
             setup=ending["setup"],
             moves=ending["moves"][:-2],
         ),
