@@ -71,7 +71,7 @@ def _read_entrant(spec: str) -> Entrant:
                 raise unnamed from None
             raise
     else:
-        name = spec if spec in built_in_bots() else default_name(argv)
+        name = spec if spec in built_in_bots() else _default_name(argv)
     if len(name) > MAX_NAME:
         raise RefereeError(f"a bot's name has at most {MAX_NAME} characters, and {quote(name)} has {len(name)}")
     return Entrant(printable(name), argv)
@@ -112,7 +112,7 @@ def check_program(program: str, folder: str | None = None, search_path: str | No
     raise RefereeError(f"cannot run the bot {quote(program, 200)}: {cause}")
 
 
-def default_name(argv: tuple[str, ...]) -> str:
+def _default_name(argv: tuple[str, ...]) -> str:
     """`alice` for `python3 alice.py`."""
     script = next((word for word in argv[1:] if not word.startswith("-")), "")
     return Path(script if os.path.isfile(script) else argv[0]).stem[:MAX_NAME]

@@ -54,11 +54,12 @@ def checked_replay(sent: Contest, events: list[Event]) -> Contest:
 def cluster_venue(loop: Loop, address: str, plan: Plan, logs: LogFolder) -> Iterator["Cluster"]:
     try:
         from distributed import Client
-        from distributed.comm import resolve_address
+        from distributed.comm.addressing import resolve_address
     except ImportError:
         raise RefereeError("--cluster needs Dask: pip install 'ice-referee[cluster]'") from None
     if not os.environ.get("REFEREE_DEBUG"):
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs tracebacks for what we report in a line.
+        for name in ("distributed", "distributed.client"):  # They log tracebacks for what we report in a line.
+            logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         resolve_address(address)  # A client that fails on this takes long to go away, and then prints a traceback.
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]

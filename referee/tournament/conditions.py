@@ -60,7 +60,7 @@ class Conditions:
             ("the version of the rules", header["rules"], game.rules_version),
             *((f"options.{key}", header["options"].get(key), value) for key, value in game.options.items()),
             *((key, header[key], value) for key, value in self._terms.items()),
-            ("shared_dice", *(str(dice == "shared").lower() for dice in (header["dice"], self._dice))),
+            ("shared_dice", str(header["dice"] == "shared").lower(), str(self._dice == "shared").lower()),
             *((label, header["labels"].get(label), self._labels.get(label)) for label in _LABELS),
         ]
         for what, before, now in pairs:

@@ -127,7 +127,7 @@ def test_a_lost_scheduler_stops_the_run_and_blames_nobody(here):
         scheduler.kill()
         log = process.communicate(timeout=180)[1]
     assert process.returncode == 2
-    assert "Traceback" not in log
+    assert "Traceback" not in log, log
     assert "the scheduler is lost" in log.splitlines()[-1]
     assert {game.entry["ending"] for game in results()} == {"aborted"}
 
