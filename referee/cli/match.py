@@ -33,7 +33,7 @@ def match(
         list[str],
         typer.Argument(
             metavar="BOT BOT...",
-            help="random, greedy, human, or a quoted command line, each with an optional NAME= before it. "
+            help="random, greedy, mcts, human, or a quoted command line, each with an optional NAME= before it. "
             "A command with {endpoint} in it speaks ZeroMQ; any other, stdin and stdout.",
         ),
     ],
