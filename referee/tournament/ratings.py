@@ -85,9 +85,11 @@ class _Block:
             len(worths), -1
         )
         each[:, sides * (len(sides) + 1)] += worths * ((self._weights / totals) @ pools)
-        by_seat = each @ np.kron(self._shares, self._shares) * self.games[:, None]
+        if len(sides) < self.bots.shape[1]:
+            each = each @ np.kron(self._shares, self._shares)
+        each *= self.games[:, None]
         cells = self.bots[:, :, None] * len(strengths) + self.bots[:, None, :]
-        np.add.at(information.reshape(-1), cells.ravel(), by_seat.ravel())
+        np.add.at(information.reshape(-1), cells.ravel(), each.ravel())
 
 
 def _laplacian(weights: Floats) -> Floats:
@@ -124,7 +126,7 @@ class _Model:
         best = self._likelihood(strengths)
         for _ in range(100):
             step = np.linalg.solve(self._information(strengths) + self._centring, self._gradient(strengths))
-            if np.abs(step).max() < 1e-6:
+            if np.abs(step).max() < 1e-4:  # The error after a step is about the square of its length.
                 return np.asarray(strengths + step)
             while (tried := self._likelihood(strengths + step)) < best - 1e-12 * abs(best):
                 step /= 2
