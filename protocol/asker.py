@@ -57,6 +57,7 @@ class Asker:
             if isinstance(item, Reply):
                 if waiting and (item.id == waiting[0][0] or item.id is None):
                     answers.append((waiting.popleft()[1], item))
+                    self._last_stray = None
                     continue
                 if any(item.id == number for number, _ in waiting):
                     skipped = waiting[0][1].partition(" ")[0]
@@ -73,7 +74,6 @@ class Asker:
             self._on_stray("\n".join(strays))
         if answers:
             self._lines = self._bytes = 0
-            self._last_stray = None
         else:
             self._lines += data.count(b"\n") or self._framed
             self._bytes += len(data)
@@ -92,7 +92,7 @@ class Asker:
         if isinstance(stray, Reply):
             return f"it answered with id {stray.id}, which no open command has: echo the command's own id"
         if stray or unfinished:
-            return "it wrote text that is no reply: a reply starts with '=', the command's id and a space"
+            return "it is too slow, or answered with text that is no reply: a reply starts with '=', the id and a space"
         return "nothing came: it is too slow, is not reading its input, or did not flush its output"
 
     def exchange(self) -> list[tuple[bool, str]]:

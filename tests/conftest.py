@@ -14,7 +14,8 @@ def private_home(tmp_path_factory):
     """Keeps the default key and the bots' logs of every test out of the user's own folders."""
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("REFEREE_")]:
+        # Unbuffered output would hide a missing flush, and with no bytecode every child would start slowly.
+        for name in [n for n in os.environ if n.startswith(("REFEREE_", "PYTHONUNBUFFERED", "PYTHONDONTWRITE"))]:
             patch.delenv(name)
         patch.setenv("XDG_DATA_HOME", str(home / "data"))
         patch.setenv("XDG_STATE_HOME", str(home / "state"))

@@ -56,7 +56,7 @@ def cluster_venue(loop: Loop, address: str, plan: Plan, logs: LogFolder) -> Iter
         from distributed import Client
         from distributed.comm.addressing import resolve_address
     except ImportError:
-        raise RefereeError("--cluster needs Dask: pip install 'ice-referee[cluster]'") from None
+        raise RefereeError("--cluster needs Dask: install the extra `cluster`, or pip install distributed") from None
     if not os.environ.get("REFEREE_DEBUG"):
         for name in ("distributed", "distributed.client"):  # They log tracebacks for what we report in a line.
             logging.getLogger(name).setLevel(logging.CRITICAL)

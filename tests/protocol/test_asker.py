@@ -100,6 +100,8 @@ def test_ids_wrap_round_at_their_limit(asker, monkeypatch):
         (b"=1 a", "no closing empty line"),
         (b"=7 a\n\n", "it answered with id 7"),
         (b"a1\n", "text that is no reply"),
+        (b"=1\n\n=7 a\n\n", "it answered with id 7"),
+        (b"=1\n\na1\n", "text that is no reply"),
         (b"banner\n=1\n\n", "did not flush"),
     ],
 )

@@ -191,5 +191,5 @@ def test_progress_is_answered_while_a_ledger_is_first_read(small, here, monkeypa
 
     monkeypatch.setattr(viewer.site.catalogue.tables, "add", add_and_look)
     viewer.refresh()
-    assert seen == [{"reading": [2, 3]}]
+    assert [(answer["reading"], len(answer["newest"])) for answer in seen] == [([2, 3], 3)]
     assert overview()["count"] == 3

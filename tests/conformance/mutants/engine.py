@@ -69,7 +69,7 @@ class Mutant:
     def places(self):
         return self.fault.places(Step(self.real))
 
-    is_legal, perft = Game.is_legal, Game.perft
+    is_legal = Game.is_legal
 
 
 def overlooks(code, attempts):
