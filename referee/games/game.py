@@ -8,6 +8,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Self
 
+from mypy_extensions import mypyc_attr
+
 from referee.games.errors import GameError, IllegalMove, UnreadableMove
 from referee.games.fields import Fields
 from referee.games.options import Options
@@ -30,6 +32,7 @@ def rank(merits: Sequence[Any]) -> list[int]:
     return [1 + sum(other > merit for other in merits) for merit in merits]
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Game(ABC):
     """Subclasses set the class attributes and write the abstract methods."""
 
@@ -105,8 +108,15 @@ class Game(ABC):
 
     def copy(self) -> Self:
         """An independent game in the same position. Override this if the state nests mutable values."""
-        twin = object.__new__(type(self))
-        twin.__dict__ = {k: v.copy() if type(v) in (list, dict, set) else v for k, v in self.__dict__.items()}
+        twin = self._blank_twin()
+        for key, value in vars(self).items():
+            setattr(twin, key, value.copy() if type(value) in (list, dict, set) else value)
+        return twin
+
+    def _blank_twin(self) -> Self:
+        """A game of this class that has the attributes of `Game` and no others. A compiled game has no `vars`."""
+        twin = type(self).__new__(type(self))
+        twin.players, twin.to_move, twin._options, twin._legal = self.players, self.to_move, self._options, self._legal
         return twin
 
     def team(self, seat: int) -> int:

@@ -8,12 +8,13 @@ from referee.games.errors import BadOption, BadPosition, GameError, UnknownGame
 from referee.games.fields import Fields
 from referee.games.game import Game
 from referee.games.options import Options, split_options
-from referee.wording import printable, quote, shorten, unknown
+from referee.wording import listing, printable, quote, shorten, unknown
 
 ENTRY_POINTS = "ice_referee.games"
 MAX_POSITION_LENGTH = 10_000
 MAX_SEATS = 16
 
+_ABSTRACT = ("scores", "showboard", "generate_moves", "check_move", "apply_move", "write_fields", "read_fields")
 _OURS = {
     "arktia": ("referee.games.arktia", "Arktia"),
     "iceberg": ("referee.games.iceberg", "Iceberg"),
@@ -107,6 +108,9 @@ def _vet(name: str, rules: object) -> type[Game]:
         raise TypeError("its name must be that of its entry point, in lower-case letters, digits and hyphens")
     if not (rules.designer and all(2 <= count <= MAX_SEATS for count in rules.player_counts)):
         raise TypeError(f"it needs a designer, and player counts from 2 to {MAX_SEATS}")
+    # A compiled base class does not enforce its abstract methods.
+    if missing := [method for method in _ABSTRACT if getattr(rules, method) is getattr(Game, method)]:
+        raise TypeError(f"it must write the abstract methods {listing(missing, 'and')}")
     game = start(rules, {})
     if list(game.options) != ["players", *rules.option_help]:
         raise TypeError("its constructor must settle each option of option_help, in that order")

@@ -60,8 +60,8 @@ class Arktia(Game):
         self._state = State(board, self.players, neutrals, options.flag("carry_enclosed"))
 
     def copy(self) -> Self:
-        twin = super().copy()
-        twin._state = self._state.copy()
+        twin = self._blank_twin()
+        twin._notation, twin._state = self._notation, self._state.copy()
         return twin
 
     def generate_moves(self) -> list[str]:

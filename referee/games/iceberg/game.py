@@ -45,8 +45,10 @@ class Iceberg(Game):
         """The number on the die. It has a meaning in the sink phase only."""
 
     def copy(self) -> Self:
-        twin = super().copy()
-        twin.board = self.board.copy()
+        twin = self._blank_twin()
+        twin.bump, twin.starts, twin.board = self.bump, self.starts, self.board.copy()
+        twin.hands, twin.out = self.hands.copy(), self.out.copy()
+        twin.turn, twin.phase, twin.flipped, twin.rolled = self.turn, self.phase, self.flipped, self.rolled
         return twin
 
     def generate_moves(self) -> list[str]:

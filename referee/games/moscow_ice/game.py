@@ -45,7 +45,7 @@ class MoscowIce(Game):
         self._race = _start(table_for(self.players, partners, closed, sticky, back), tuple(swapped)).copy()
 
     def copy(self) -> Self:
-        twin = super().copy()
+        twin = self._blank_twin()
         twin._race = self._race.copy()
         return twin
 

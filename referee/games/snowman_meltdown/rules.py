@@ -102,6 +102,14 @@ class SnowmanMeltdown(Game):
         self.held_size = 0
         """The size of the snowman that is held up. It means something only during the answer."""
 
+    def copy(self) -> Self:
+        twin = self._blank_twin()
+        twin.suits, twin.phase, twin.turn, twin.out = self.suits, self.phase, self.turn, self.out
+        twin.tiles, twin.snowmen, twin.occupied = self.tiles.copy(), self.snowmen.copy(), self.occupied.copy()
+        twin.fields, twin.coins, twin.clocks = self.fields.copy(), self.coins.copy(), self.clocks.copy()
+        twin.shielded, twin.attacked_cell, twin.held_size = self.shielded, self.attacked_cell, self.held_size
+        return twin
+
     def is_out(self, seat: int) -> bool:
         return seat in self.out
 
