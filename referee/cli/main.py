@@ -1,65 +1,22 @@
-"""The entry point: it finds the command, and turns every refusal into one line and an exit status."""
+"""The entry point: it runs the command, and turns every refusal into one line and an exit status."""
 
 import os
 import sys
-from importlib import import_module
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
-
-from referee import __version__
 from referee.errors import RefereeError
-from referee.wording import printable, shorten, unknown
-
-_COMMANDS = (
-    "match",
-    "tournament",
-    "serve",
-    "connect",
-    "watch",
-    "entrants",
-    "standings",
-    "verify",
-    "prove",
-    "show",
-    "view",
-    "games",
-    "rules",
-    "key",
-)
+from referee.wording import printable, shorten
 
 
-def _root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
-    """A referee for bot competitions. `referee games` lists the games; try `referee match GAME greedy random`."""
-    if version:
-        print(f"ice-referee {__version__}")
-        raise typer.Exit
+def _run(arguments: list[str]) -> int | None:
+    if arguments == ["rules"]:  # Programs start it again and again, and loading typer would double their wait.
+        from referee.cli.rules import rules
 
+        rules()
+        return 0
+    from referee.cli.app import run
 
-def _app(first: str) -> typer.Typer:
-    """The application, with just the one command if the first argument names it."""
-    app = typer.Typer(
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    )
-    app.callback(invoke_without_command=True)(_root)
-    places = {name: (f"referee.cli.{name}", name) for name in _COMMANDS}
-    if first not in places:
-        from importlib.metadata import entry_points
-
-        places |= {point.name: (point.module, point.attr) for point in entry_points(group="ice_referee.commands")}
-    if not (first in places or first.startswith("-")):
-        raise RefereeError(unknown("command", first, places))
-    for name in [first] if first in places else places:
-        module, attribute = places[name]
-        command = getattr(import_module(module), attribute)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
-    return app
+    return run(arguments)
 
 
 def _refuse(message: str) -> NoReturn:
@@ -73,10 +30,8 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] or ["--help"]
     try:
-        status = _app(arguments[0])(arguments, prog_name="referee", standalone_mode=False)
+        status = _run(arguments)
         sys.stdout.flush()
-    except typer.TyperException as error:
-        _refuse(error.format_message())
     except RefereeError as error:
         _refuse(str(error))
     except KeyboardInterrupt:
