@@ -13,6 +13,10 @@ from setuptools import Distribution, Extension, setup
 from setuptools.command.build_ext import build_ext
 
 HOT = """
+    protocol/asker protocol/framing
+    referee/match/contest referee/match/dice referee/match/replay referee/match/table
+    referee/records/merkle referee/records/record referee/records/schema
+    referee/host/links referee/host/loop referee/host/router referee/host/session
     referee/games/bitboards referee/games/game referee/games/options
     referee/games/arktia/* referee/games/iceberg/* referee/games/moscow_ice/* referee/games/snowman_meltdown/*
 """

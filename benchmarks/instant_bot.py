@@ -1,23 +1,41 @@
-"""A bot on pipes that picks at random among the legal moves that it is sent, and costs next to nothing."""
+"""Bots on pipes that move at random and cost next to nothing. The argument is the command that they go by.
+
+`set_legal_moves` picks among the moves that it is sent. `play` follows the game on an engine of its own.
+"""
 
 import os
 import random
+import sys
+
+COMMANDS = {"set_legal_moves": b"set_legal_moves\ngenmove", "play": b"new_game\nplay\ngenmove"}
 
 
-def main() -> None:
-    rng, legal, rest = random.Random(1), [], b""
+def main(kind: str) -> None:
+    if kind == "play":
+        from referee.games import new_game
+    pick, rest, game, legal = random.Random(os.getpid()).random, b"", None, ()
     while data := os.read(0, 1 << 16):
         *lines, rest = (rest + data).split(b"\n")
         replies = b""
         for line in lines:
             number, name, *words = line.split()
+            text = b""
             if name == b"set_legal_moves":
-                legal, text = words, b""
+                legal = words
+            elif name == b"play":
+                game.play(words[1].decode())
+            elif name == b"genmove" and kind == "play":
+                legal = game.legal_moves()
+                text = game.play(legal[int(pick() * len(legal))]).encode()
+            elif name == b"genmove":
+                text = legal[int(pick() * len(legal))]
+            elif name == b"new_game":
+                game = new_game(b" ".join(words).decode())
             else:
-                text = rng.choice(legal) if name == b"genmove" else b"set_legal_moves\ngenmove"
+                text = COMMANDS[kind]
             replies += b"=%s %s\n\n" % (number, text)
         os.write(1, replies)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1] if sys.argv[1:] else "set_legal_moves")

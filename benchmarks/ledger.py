@@ -40,7 +40,7 @@ def build(folder: Folder, key: SigningKey, games: int, old_head: Path) -> str:
     ledger = Ledger(folder, key, lambda _: False)
     for number in range(1, games):
         fresh = {"id": f"{contest.terms.id[:16]}{number:016x}"}
-        ledger.append(entries.start_entry(contest.terms) | fresh | {"header": contest.events[0] | fresh})
+        ledger.append(entries.start_entry(contest.events[0] | fresh))
         ledger.append(record | fresh)
         if number % 10_000 == 0:
             ledger.sync()

@@ -21,10 +21,8 @@ from pathlib import Path
 from benchmarks.swarm import REFEREE, cpu_seconds, memory_mb
 from referee.games import game_names
 
-BOTS = {
-    "play": shlex.join([sys.executable, "-P", "-m", "bots.random_bot"]),
-    "set_legal_moves": shlex.join([sys.executable, "-S", str(Path(__file__).with_name("instant_bot.py"))]),
-}
+INSTANT = [sys.executable, "-P", str(Path(__file__).with_name("instant_bot.py"))]
+BOTS = {kind: shlex.join([*INSTANT, kind]) for kind in ("play", "set_legal_moves")}
 ECHO = "import os\nwhile data := os.read(0, 65536): os.write(1, data)"
 
 

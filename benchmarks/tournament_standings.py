@@ -28,9 +28,8 @@ def ledger(games, seats, bots):
         seated = table[turn:] + table[:turn]
         labels = Slot(f"{number // seats:016x}", 1, turn + 1, seats).labels() | {"bots": "0" * 36 * seats}
         names, clocks = [f"bot{bot}" for bot in seated], [DEFAULT_CLOCK] * seats
-        yield entries.start_entry(
-            Terms(game_id, "", "", game.name, game.options, 1, names, clocks, "0" * 64, "shared", labels=labels)
-        )
+        terms = Terms(game_id, "", "", game.name, game.options, 1, names, clocks, "0" * 64, "shared", labels=labels)
+        yield entries.start_entry(terms.header())
         scores = [round(rng.gauss(bot, bots)) for bot in seated]
         outcome = {"ending": "rules", "places": rank(scores), "scores": scores, "moves": 100, "forfeits": []}
         yield {"type": "record", "id": game_id, "hash": "0" * 64, **outcome}

@@ -3,9 +3,8 @@
 Invariants: a command is answered at most once, in order; a reply with the id of no open command answers nothing.
 """
 
-from collections import deque
 from collections.abc import Callable
-from typing import Final
+from typing import Final, final
 
 from protocol.framing import MAX_ID, ProtocolError, Reply, ReplyReader
 
@@ -17,51 +16,56 @@ _KEPT_WRITES: Final = 16
 _KEPT_BYTES: Final = 2000
 
 
+@final
 class Asker:
     """One conversation. `on_stray` gets the text that answers nothing."""
 
     def __init__(self, on_stray: Callable[[str], None], *, framed: bool = False) -> None:
-        self.open: deque[tuple[int, str]] = deque()
+        self.open: list[tuple[int, str]] = []
         """The id and the text of each command that has no reply yet, oldest first."""
         self.error: ProtocolError | None = None
         """Set when the peer has broken the protocol. Nothing that it sends afterwards counts."""
         self._on_stray = on_stray
         self._framed = framed
         self._reader = ReplyReader()
-        self._read = self._reader.feed_frame if framed else self._reader.feed
         self._last_id = 0
         self._lines = self._bytes = 0
         self._last_stray: Reply | str | None = None
-        self._exchange: deque[tuple[bool, bytes]] = deque(maxlen=_KEPT_WRITES)
+        self._kept, self._kept_is_ours, self._oldest_kept = [b""] * _KEPT_WRITES, [False] * _KEPT_WRITES, 0
 
     def ask(self, commands: list[str]) -> bytes:
         """The bytes that carry `commands`, each with a fresh id."""
-        number, text = self._last_id, ""
+        number, parts = self._last_id, []
         for command in commands:
-            number = number % MAX_ID + 1
+            number = number + 1 if number < MAX_ID else 1
             self.open.append((number, command))
-            text += f"{number} {command}\n"
+            parts.append(str(number))
+            parts.append(" ")
+            parts.append(command)
+            parts.append("\n")
         self._last_id = number
-        data = text.encode()
-        self._exchange.append((True, data[-_KEPT_BYTES:]))
+        data = "".join(parts).encode()
+        self._keep(data, True)
         return data
 
     def receive(self, data: bytes) -> list[tuple[str, Reply]]:
         """The commands that `data` answers, with their replies. Check `error` afterwards."""
         answers: list[tuple[str, Reply]] = []
-        if self.error:
+        if self.error is not None:
             return answers
-        self._exchange.append((False, data[-_KEPT_BYTES:]))
+        self._keep(data, False)
         waiting, strays = self.open, []
-        for item in self._read(data):
+        for item in self._reader.feed_frame(data) if self._framed else self._reader.feed(data):
             if isinstance(item, Reply):
-                if waiting and (item.id == waiting[0][0] or item.id is None):
-                    answers.append((waiting.popleft()[1], item))
-                    self._last_stray = None
-                    continue
-                if any(item.id == number for number, _ in waiting):
-                    skipped = waiting[0][1].partition(" ")[0]
-                    self.error = ProtocolError(f"it answered command {item.id} before {waiting[0][0]} ({skipped})")
+                if len(answers) < len(waiting):
+                    oldest, command = waiting[len(answers)]
+                    if item.id is None or item.id == oldest:
+                        answers.append((command, item))
+                        self._last_stray = None
+                        continue
+                if any(item.id == number for number, _ in waiting[len(answers) :]):
+                    skipped = command.partition(" ")[0]
+                    self.error = ProtocolError(f"it answered command {item.id} before {oldest} ({skipped})")
                     break
                 strays.append(f"{'=' if item.ok else '?'}{'' if item.id is None else item.id} {item.text}")
             elif isinstance(item, str):
@@ -70,6 +74,10 @@ class Asker:
                 self.error = item
                 break
             self._last_stray = item
+        if len(answers) == len(waiting):
+            waiting.clear()
+        else:
+            del waiting[: len(answers)]
         if strays:
             self._on_stray("\n".join(strays))
         if answers:
@@ -98,9 +106,18 @@ class Asker:
     def exchange(self) -> list[tuple[bool, str]]:
         """The last lines of the conversation; True marks ours."""
         runs: list[tuple[bool, bytes]] = []
-        for ours, data in self._exchange:
+        kept = list(zip(self._kept_is_ours, self._kept, strict=True))
+        for ours, data in kept[self._oldest_kept :] + kept[: self._oldest_kept]:
+            if not data:
+                continue
             # A peer's line may have come in several pieces, but a frame always ends one.
             joins = runs and not ours and not runs[-1][0] and not self._framed
             runs.append((ours, runs.pop()[1] + data if joins else data))
         texts = [(ours, data.decode(errors="replace").removesuffix("\n")) for ours, data in runs]
         return [(ours, line.removesuffix("\r")) for ours, text in texts for line in text.split("\n")]
+
+    def _keep(self, data: bytes, is_ours: bool) -> None:
+        place = self._oldest_kept
+        self._kept[place] = data if len(data) <= _KEPT_BYTES else data[-_KEPT_BYTES:]
+        self._kept_is_ours[place] = is_ours
+        self._oldest_kept = (place + 1) % _KEPT_WRITES

@@ -4,8 +4,7 @@ Invariants: any split of the same bytes gives the same items; a reader never hol
 line or of a reply; and the only exception that input can cause is `ProtocolError`, which is the peer's fault.
 """
 
-import re
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, final
 
 MAX_MESSAGE: Final = 1 << 20
 """The most bytes in a line, a reply or a ZeroMQ frame."""
@@ -13,7 +12,8 @@ MAX_ID: Final = 2**31 - 1
 
 _CONTROLS: Final = bytes([*range(9), *range(11, 32), 127])
 _TAB_TO_SPACE: Final = bytes.maketrans(b"\t", b" ")
-_REPLY_START: Final = re.compile(rb"([=?])([0-9]*)(?: |\Z)")
+_NO_ID: Final = -1
+_PAST_ANY_ID: Final = 10**10
 
 
 class ProtocolError(Exception):
@@ -29,10 +29,18 @@ class Command(NamedTuple):
     """Why the line is no command, if it is not. It still gets a reply."""
 
 
-class Reply(NamedTuple):
-    id: int | None
-    ok: bool
-    text: str
+@final
+class Reply:
+    """Not a named tuple, which takes ten times as long to make as a compiled class."""
+
+    def __init__(self, id: int | None, ok: bool, text: str) -> None:
+        self.id, self.ok, self.text = id, ok, text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reply) and (self.id, self.ok, self.text) == (other.id, other.ok, other.text)
+
+    def __repr__(self) -> str:
+        return f"Reply({self.id}, {self.ok}, {self.text!r})"
 
 
 def format_reply(command_id: str, ok: bool, text: str) -> str:
@@ -47,27 +55,31 @@ def _number(digits: bytes) -> int:
     return int(digits) if len(digits) < 12 else int(digits.lstrip(b"0")[:11] or b"0")
 
 
+@final
 class CommandReader:
     """Turns bytes into commands. A line that is too long is dropped, and comes out as one failed command."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int = MAX_MESSAGE) -> None:
+        self._limit = limit
         self._partial = bytearray()
 
     def feed(self, data: bytes) -> list[Command]:
-        *lines, rest = data.translate(_TAB_TO_SPACE, _CONTROLS).split(b"\n")
+        lines = data.translate(_TAB_TO_SPACE, _CONTROLS).split(b"\n")
+        rest = lines.pop()
         if lines and self._partial:
             lines[0] = bytes(self._partial) + lines[0]
             self._partial.clear()
-        self._partial += rest[: MAX_MESSAGE + 1 - len(self._partial)]
-        return [command for line in lines if (command := _parse_command(line))]
+        if rest:
+            self._partial += rest[: self._limit + 1 - len(self._partial)]
+        return [command for line in lines if (command := _parse_command(line, self._limit)) is not None]
 
     def feed_frame(self, frame: bytes) -> list[Command]:
         """Read bytes whose end also ends the last command: a ZeroMQ frame, or the end of input."""
         return self.feed(frame + b"\n")
 
 
-def _parse_command(line: bytes) -> Command | None:
-    words = line[: MAX_MESSAGE + 1].partition(b"#")[0].split()
+def _parse_command(line: bytes, limit: int) -> Command | None:
+    words = line[: limit + 1].partition(b"#")[0].split()
     command_id, error = "", ""
     if words and words[0].isdigit():
         digits = words.pop(0)
@@ -75,74 +87,100 @@ def _parse_command(line: bytes) -> Command | None:
             error = "an id must be below 2^31"
         else:
             command_id = digits.decode()
-    if len(line) > MAX_MESSAGE:
-        error = f"line too long: the limit is {MAX_MESSAGE:,} bytes"
+    if len(line) > limit:
+        error = f"line too long: the limit is {limit:,} bytes"
     if error or not words:
         return Command(command_id, "", [], error or "unknown command") if error or command_id else None
-    name, *arguments = b" ".join(words).decode(errors="replace").split(" ")
-    return Command(command_id, name, arguments)
+    arguments = b" ".join(words).decode("utf-8", "replace").split(" ")
+    return Command(command_id, arguments.pop(0), arguments)
 
 
+@final
 class ReplyReader:
     """Turns bytes into replies, and into a `str` for each line of other text between them.
 
     Input that breaks a limit ends the stream: a `ProtocolError` is the last item, and later bytes are ignored.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int = MAX_MESSAGE) -> None:
+        self._limit = limit
         self._partial = bytearray()
-        self._head: re.Match[bytes] | None = None
-        self._body = bytearray()
-        self._broken = False
+        self._is_mid_line = self._broken = False
+        self._first = b""
+        """The first line of the open reply, or nothing between replies."""
+        self._id, self._text_at = _NO_ID, 0
+        self._further = bytearray()
+        """Its other lines, each after a newline."""
+        self._size = 0
 
     @property
     def unfinished(self) -> str:
         """The start of a reply or line whose end has not come."""
-        head = self._head[0] if self._head else b""
-        return (head + self._body[:200] + b"\n" * bool(head) + self._partial[:200]).decode(errors="replace")
+        reply = self._first[:200] + bytes(self._further[:200]) + b"\n" if self._first else b""
+        return (reply + bytes(self._partial[:200])).decode(errors="replace")
 
     def feed(self, data: bytes) -> list[Reply | str | ProtocolError]:
         items: list[Reply | str | ProtocolError] = []
         if self._broken:
             return items
-        lines = data.replace(b"\r", b"").split(b"\n")
+        lines = (data.replace(b"\r", b"") if ord("\r") in data else data).split(b"\n")
         rest = lines.pop()
-        if self._partial and lines:
+        if self._is_mid_line and lines:
             lines[0] = bytes(self._partial) + lines[0]
             self._partial.clear()
-        head, body = self._head, self._body
+            self._is_mid_line = False
         for line in lines:
-            if len(line) > MAX_MESSAGE:
+            if len(line) > self._limit:
                 return self._break(items, "line")
-            if head is None:
-                head = _REPLY_START.match(line)
-                if head:
-                    body += line[head.end() :]
-                elif line:
+            if len(self._first) == 0:
+                if len(line) > 0 and not self._opens_reply(line):
                     items.append(line.decode(errors="replace"))
-            elif line and not line.isspace():
-                body += b"\n" + line
-                if len(body) > MAX_MESSAGE:
-                    return self._break(items, "reply")
+            elif len(line) == 0 or line.isspace():
+                items.append(self._close_reply())
             else:
-                sign, digits = head.groups()
-                items.append(Reply(_number(digits) if digits else None, sign == b"=", body.decode(errors="replace")))
-                head = None
-                body.clear()
-        self._head = head
-        if rest:
-            if len(self._partial) + len(rest) > MAX_MESSAGE:
+                self._further += b"\n" + line
+                self._size += 1 + len(line)
+                if self._size > self._limit:
+                    return self._break(items, "reply")
+        if len(rest) > 0:
+            if len(self._partial) + len(rest) > self._limit:
                 return self._break(items, "line")
             self._partial += rest
+            self._is_mid_line = True
         return items
 
     def feed_frame(self, frame: bytes) -> list[Reply | str | ProtocolError]:
         """Read a ZeroMQ frame, whose end also ends the last reply."""
         return self.feed(frame if frame.endswith(b"\n\n") else frame + b"\n\n")
 
+    def _opens_reply(self, line: bytes) -> bool:
+        """Take the line if it matches `^[=?][0-9]*( |$)`."""
+        if line[0] != ord("=") and line[0] != ord("?"):
+            return False
+        at, number, end = 1, 0, len(line)
+        while at < end and ord("0") <= line[at] <= ord("9"):
+            if number < _PAST_ANY_ID:
+                number = number * 10 + line[at] - ord("0")
+            at += 1
+        if at < end and line[at] != ord(" "):
+            return False
+        self._first, self._id, self._text_at = line, number if at > 1 else _NO_ID, min(at + 1, end)
+        self._size = end - self._text_at
+        return True
+
+    def _close_reply(self) -> Reply:
+        first, text = self._first, ""
+        if self._size > 0:
+            body = first[self._text_at :]
+            if self._size > len(body):
+                body += bytes(self._further)
+                self._further.clear()
+            text = body.decode("utf-8", "replace")
+        self._first = b""
+        return Reply(None if self._id == _NO_ID else self._id, first[0] == ord("="), text)
+
     def _break(self, items: list[Reply | str | ProtocolError], what: str) -> list[Reply | str | ProtocolError]:
-        self._broken = True
-        self._head = None
+        self._broken, self._first = True, b""
         self._partial.clear()
-        self._body.clear()
-        return [*items, ProtocolError(f"it sent a {what} of more than {MAX_MESSAGE:,} bytes")]
+        self._further.clear()
+        return [*items, ProtocolError(f"it sent a {what} of more than {self._limit:,} bytes")]

@@ -67,7 +67,9 @@ class Announcer:
 
     def stored(self, game: Stored, reports: list[Report]) -> None:
         summary = game.summary()
-        logger.debug("game over", **{key: summary[key] for key in ("id", "seats", "places", "ending")})
+        logger.debug(
+            "game over", id=summary["id"], seats=summary["seats"], places=summary["places"], ending=summary["ending"]
+        )
         if self._as_json:
             for forfeit, report in zip(summary["forfeits"], reports, strict=True):
                 forfeit |= {"stderr": report.stderr, "report": report.path and str(report.path)}
@@ -84,12 +86,13 @@ class Scoreboard(Announcer):
 
     def stored(self, game: Stored, reports: list[Report]) -> None:
         super().stored(game, reports)
-        self._last = game
-        self._standings.add(Result.of(game.contest))
-        self.progress(self._standings.games.total(), self._games)
+        if not self._as_json:
+            self._last = game
+            self._standings.add(Result.of(game.contest))
+            self.progress(self._standings.games.total(), self._games)
 
     def print_results(self, out: Path, logs: LogFolder) -> None:
-        if self._as_json or self._last is None:
+        if self._last is None:
             return
         if self._games == 1:
             self._print_game(self._last)

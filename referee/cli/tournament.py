@@ -111,7 +111,7 @@ def _play(
         venue = stack.enter_context(_venue(loop, plan, logs, cluster, processes))
         stack.enter_context(board.showing())
         jobs = jobs or max(1, venue.threads if isinstance(venue, Cluster) else 1)
-        run_at(loop, venue, director.fixtures(entrants), archive, board, jobs)
+        run_at(loop, venue, director.fixtures(entrants), archive, board, jobs, in_step=bool(plan.config.sprt))
     if not as_json:
         print_standings(history.standings, details=False)
         print_whereabouts("Records", out, logs)

@@ -13,6 +13,7 @@ from referee.match.terms import Event
 
 HEARTBEAT: Final = 2.0
 
+_DONTWAIT: Final = int(zmq.DONTWAIT)
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -25,6 +26,7 @@ class Feed:
         self._socket.maxmsgsize = 1024
         self._socket.linger = 200
         self._connections = Connections(self._loop, self._socket, limit=spectators, patience=None, max_unread=1 << 16)
+        self._spectators = self._connections.by_descriptor
         self.endpoint = sockets.bind(self._socket, endpoint, curve_secret)
         self._loop.add_ticker(self._tick)
 
@@ -33,12 +35,20 @@ class Feed:
         self._connections.close()
         self._socket.close()
 
-    def publish(self, event: Event) -> None:
+    def publish(self, event: Event, game_id: str = "", number: int = 0) -> None:
+        """Send an event, with the game that it belongs to and the number of its move, if these are given."""
         self._seq += 1
-        self._socket.send(_encode({"run": self._run, "seq": self._seq, **event}).encode(), zmq.DONTWAIT)
+        if self._spectators:
+            message = {"run": self._run, "seq": self._seq, **event}
+            if game_id:
+                message["id"] = game_id
+            if number:
+                message["number"] = number
+            self._socket.send(_encode(message).encode(), _DONTWAIT)
 
     def snapshot(self, games: Iterable[Event]) -> str:
         """The state after the last event: a line about the feed, then one for each game in progress."""
+        self._connections.catch_up()
         head = {"type": "snapshot", "run": self._run, "seq": self._seq, "feed": self.endpoint}
         return "\n".join(map(_encode, [head, *games]))
 

@@ -107,7 +107,7 @@ class Daemon:
             stack.callback(self._stop)
             loop.add_ticker(self._tick)
             on_ready(addresses)
-            loop.run_until(lambda: loop.signal)
+            loop.run_until(lambda: loop.signal, eager=False)
         if self._scribe.trouble:
             raise RefereeError(f"cannot write to {archive.folder.root}: {self._scribe.trouble.strerror}")
 

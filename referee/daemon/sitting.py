@@ -37,9 +37,10 @@ class Sitting:
     def __init__(self, hall: Hall, contest: Contest, bots: list[Bot], offer: Offer | None) -> None:
         self.contest = contest
         self.started = False
+        self._id = contest.terms.id
         self._hall, self._bots, self._offer = hall, bots, offer
         self._sessions = [bot.session for bot in bots]
-        self._table = Table(contest, self._sessions, self)
+        self._table = Table(contest, self._sessions, self, self.progressed)
         self._published, self._counted = len(contest.events), contest.moves
         hall.sittings[self] = None
         for bot in bots:
@@ -83,10 +84,10 @@ class Sitting:
         for event in contest.events[self._published :]:
             if "move" in event:
                 self._counted += 1
-                hall.metrics.moves.inc()
-                hall.feed.publish({**event, "id": contest.terms.id, "number": self._counted})
+                hall.metrics.moves += 1
+                hall.feed.publish(event, self._id, self._counted)
             elif event["type"] == "forfeit":
-                hall.feed.publish({**event, "id": contest.terms.id})
+                hall.feed.publish(event, self._id)
         self._published = len(contest.events)
 
     def forfeited(self, forfeit: Event, position: str, board: str) -> None:

@@ -4,7 +4,7 @@ A `Game` is one game in progress. It has no I/O, no clock and no randomness: cha
 equally likely. A call that raises `GameError` has changed nothing.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Self
 
@@ -33,7 +33,7 @@ def rank(merits: Sequence[Any]) -> list[int]:
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
-class Game(ABC):
+class Game:
     """Subclasses set the class attributes and write the abstract methods."""
 
     name: ClassVar[str]
@@ -45,6 +45,10 @@ class Game(ABC):
     rules_version: ClassVar[int] = 1
     earlier_rules: ClassVar[Mapping[int, type["Game"]]] = {}
     """When a ruling changes, `rules_version` goes up and the old rules stay here, so that old records verify."""
+
+    def __new__(cls, options: Options | None = None) -> Self:
+        """Without this, a compiled class runs `__init__` from `__new__`, and could not be copied or pickled."""
+        return object.__new__(cls)
 
     def __init__(self, options: Options) -> None:
         """Set up the start. A subclass calls this first, then settles its own options."""

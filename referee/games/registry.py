@@ -108,7 +108,7 @@ def _vet(name: str, rules: object) -> type[Game]:
         raise TypeError("its name must be that of its entry point, in lower-case letters, digits and hyphens")
     if not (rules.designer and all(2 <= count <= MAX_SEATS for count in rules.player_counts)):
         raise TypeError(f"it needs a designer, and player counts from 2 to {MAX_SEATS}")
-    # A compiled base class does not enforce its abstract methods.
+    # `Game` is no ABC, since a compiled class cannot enforce that.
     if missing := [method for method in _ABSTRACT if getattr(rules, method) is getattr(Game, method)]:
         raise TypeError(f"it must write the abstract methods {listing(missing, 'and')}")
     game = start(rules, {})

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import Final, Protocol
 
 from referee.host.loop import Loop
@@ -49,10 +50,10 @@ class Stream:
     @property
     def is_behind(self) -> bool:
         """Whether some of what was sent still waits for the peer."""
-        return bool(self._backlog)
+        return len(self._backlog) > 0
 
     def read(self) -> None:
-        if self._backlog:
+        if self.is_behind:
             self._flush()
         elif not self._reading:
             self._lose("it closed its connection")
@@ -75,13 +76,12 @@ class Stream:
     def send(self, data: bytes) -> None:
         if self._sink is None:
             return
-        if not self._backlog:
-            data = data[self._write(data) :]
-        if data and len(self._backlog) <= MAX_BACKLOG:
-            self._backlog += data
+        written = 0 if self.is_behind else self._write(data)
+        if written < len(data) and len(self._backlog) <= MAX_BACKLOG:
+            self._backlog += data[written:]
             self._watch()
             if len(self._backlog) > MAX_BACKLOG:
-                self._loop.soon(lambda: self._lose("it does not read what it is sent"))
+                self._loop.soon(partial(self._lose, "it does not read what it is sent"))
 
     def end_output(self) -> None:
         """Give a child the end of its input."""

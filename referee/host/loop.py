@@ -11,15 +11,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
-from typing import Final
+from typing import Final, final
 
 TICK: Final = 0.05
 _STALL: Final = 0.1
-_MAX_EVENTS: Final = 8192
 
 Ticker = Callable[[float], None]
 
 
+@final
 class Loop:
     def __init__(self) -> None:
         self.signal: int | None = None
@@ -73,9 +73,10 @@ class Loop:
         if moment < self._next_tick:
             self._next_tick = moment
 
-    def run_until(self, done: Callable[[], object]) -> None:
-        handlers = self._handlers
-        while not done():
+    def run_until(self, done: Callable[[], object], *, eager: bool = True) -> None:
+        """Unless `eager`, `done` is not asked after a round of input alone, and so may be seen a `TICK` late."""
+        handlers, may_be_done = self._handlers, True
+        while not (may_be_done and done()):
             started = monotonic()
             timeout = 0.0 if self._soon else max(0.0, self._next_tick + self._downtime - started)
             ready = self._poll(timeout)
@@ -89,8 +90,9 @@ class Loop:
             started -= self._downtime
             self._silent_until, self._heard = self._heard, started + self._waited
             for descriptor, _ in ready:
-                if handler := handlers.get(descriptor):
+                if (handler := handlers.get(descriptor)) is not None:
                     handler()
+            may_be_done = eager or len(self._soon) > 0 or started >= self._next_tick
             if self._soon:
                 callbacks, self._soon = self._soon, []
                 for callback in callbacks:
@@ -119,4 +121,6 @@ class Loop:
                 signal.signal(number, handler)
 
     def _poll(self, timeout: float) -> list[tuple[int, int]]:
-        return self._epoll.poll(timeout, _MAX_EVENTS) if self._epoll else self._poller.poll(timeout * 1000)
+        if self._epoll is None:
+            return self._poller.poll(timeout * 1000)
+        return self._epoll.poll(timeout, len(self._handlers) + 1)

@@ -18,11 +18,12 @@ from referee.host.venue import Fixture, Steward
 from referee.match.contest import Contest
 from referee.match.table import Table
 from referee.match.terms import Event
+from referee.records.files import FILES_AT_ONCE
 from referee.wording import quote
 
 logger = structlog.get_logger()
 
-_OWN_FILES = 32
+_OWN_FILES = 32 + FILES_AT_ONCE
 _MOST_SPARE = 128
 _LONG_IDLE = 10.0
 """A bot that has waited this long, while more wait than play, is cheaper to start again than to keep."""
@@ -81,6 +82,9 @@ class Pool:
         self._thin_out(len(entrants) * (len(self._sittings) + 1))
         sitting = self._sittings[steward] = _Sitting(self, contest, entrants, steward, fresh=fresh)
         sitting.lay(used)
+
+    def wants_receipt(self, steward: Steward) -> bool:
+        return any(session and "receipt" in session.commands for session in self._sittings[steward].sessions)
 
     def release(self, steward: Steward, receipt: str | None) -> None:
         sitting = self._sittings.pop(steward)
@@ -165,9 +169,6 @@ class _Sitting:
             self.table.failed(seat, "declined", f"it {what}", reason)
         else:
             self._steward.halt(RefereeError(f"the bot {self.entrants[seat - 1].name} {what}"))
-
-    def progressed(self) -> None:
-        """The scribe journals the game a few times a second."""
 
     def forfeited(self, forfeit: Event, position: str, board: str) -> None:
         session = self.sessions[forfeit["seat"] - 1]

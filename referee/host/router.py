@@ -6,10 +6,12 @@ each connection, and which no client can choose: a new connection is always a ne
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from typing import Final
 
 import zmq
+from mypy_extensions import mypyc_attr
 from zmq.utils import z85
 
 from protocol.framing import MAX_MESSAGE
@@ -28,6 +30,7 @@ _SEND_MORE: Final = _DONTWAIT | int(zmq.SNDMORE)
 _CLOSED: Final = f"its connection was closed (a frame of more than {MAX_MESSAGE:,} bytes can cause that)"
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Sockets:
     """The ZeroMQ context, and the ZAP handler that numbers connections."""
 
@@ -158,7 +161,7 @@ class Router:
             backlog.append(data)
             self.loop.tick_by(self.loop.now() + 0.002)
         else:
-            self.loop.soon(lambda: peer.lose("it does not read what it is sent"))
+            self.loop.soon(partial(peer.lose, "it does not read what it is sent"))
 
     def _try_send(self, peer: Peer, data: bytes) -> bool:
         """False if its queue is full."""
@@ -198,28 +201,31 @@ class Router:
         for _ in range(64 + _QUEUE * len(self._peers)):
             if self._closed:
                 return
-            if not readable(self._socket):
+            if not self._receive():
                 self._will_drain = queued
                 if self._gone:
                     self._bury()
                 return
-            self._receive()
         self._will_drain = queued
         self._drain_soon()
         self._bury()
 
-    def _receive(self) -> None:
-        route = self._socket.recv()
-        frame = self._socket.recv(copy=False)
+    def _receive(self) -> bool:
+        """Take one message, if one waits. Finding none also arms the socket's descriptor again."""
+        try:
+            route = self._socket.recv(_DONTWAIT)
+        except zmq.Again:
+            return False
+        frame = self._socket.recv(0, False)
         peer = self._peers.get(route)
-        if peer is None or peer.user != frame["User-Id"]:
+        if peer is None or peer.user != frame.get("User-Id"):
             peer = self._admit(route, frame)
-        data, parts = frame.bytes, 1
-        peer.is_req = not data and frame.more
+        data, parts, more = frame.bytes, 1, frame.more
+        peer.is_req = more and not data
         peer.connection.heard += len(data) + _FRAME_COST
-        while frame.more:
-            frame = self._socket.recv(copy=False)
-            data, parts = frame.bytes, parts + 1
+        while more:
+            frame = self._socket.recv(0, False)
+            data, parts, more = frame.bytes, parts + 1, frame.more
             peer.connection.heard += len(data) + _FRAME_COST
         if parts > 1 + peer.is_req:
             peer.abuse(f"a message must be one frame, not {parts - peer.is_req}")
@@ -227,6 +233,7 @@ class Router:
             peer.abuse(f"a frame must be at most {MAX_MESSAGE:,} bytes, not {len(data):,}")
         elif not peer.closed:
             peer.on_data(data)
+        return True
 
     def _admit(self, route: bytes, frame: zmq.Frame) -> Peer:
         self._connections.catch_up()

@@ -69,19 +69,27 @@ def run_fixtures(
 
 
 def run_at(
-    loop: Loop, venue: Venue, fixtures: Iterable[Fixture | None], archive: Archive, audience: Audience, jobs: int
+    loop: Loop,
+    venue: Venue,
+    fixtures: Iterable[Fixture | None],
+    archive: Archive,
+    audience: Audience,
+    jobs: int,
+    *,
+    in_step: bool = False,
 ) -> None:
     """Play them all, unless the loop gets a signal, and close the archive.
 
     A fixture is drawn only when there is a place for it. None stands for one that is not known yet: the next is drawn
-    when another game has been stored, or soon after.
+    when another game has been stored, or soon after. A game gives up its place when it ends; but only once it is
+    stored if a bot waits for its receipt, or if `in_step` says that each result may change the fixtures.
     """
     with ExitStack() as stack:
-        runner = _Runner(loop, venue, archive, fixtures, audience, jobs)
+        runner = _Runner(loop, venue, archive, fixtures, audience, jobs, in_step)
         stack.callback(runner.stop)
         seal_interrupted(archive)
         runner.fill()
-        loop.run_until(lambda: runner.done or loop.signal)
+        loop.run_until(lambda: runner.done or loop.signal, eager=False)
     if runner.error:
         raise runner.error
 
@@ -95,8 +103,9 @@ class _Runner:
         fixtures: Iterable[Fixture | None],
         audience: Audience,
         jobs: int,
+        in_step: bool,
     ) -> None:
-        self.venue, self.audience = venue, audience
+        self.venue, self.audience, self.in_step = venue, audience, in_step
         self.scribe = Scribe(loop, archive, self._on_trouble)
         self.done = False
         self.error: RefereeError | None = None
@@ -115,6 +124,8 @@ class _Runner:
             if not self.venue.has_room(self.again[0][0]):
                 return
             _Game(self, *self.again.pop(0)).play()
+        if not self.seated:
+            self.scribe.hurry()
         if not (self._fixtures or self.again or self.unstored):
             self.done = True
 
@@ -131,10 +142,14 @@ class _Runner:
                 return
             for game in games:
                 game.seal(partial(_remove, path))
+        self.fill_soon()
+
+    def fill_soon(self) -> None:
         self._loop.soon(self.fill)
 
     def halt(self, error: RefereeError) -> None:
         self.error, self.done = self.error or error, True
+        self._loop.tick_by(0.0)
 
     def stop(self) -> None:
         """Abort the games in play, and store them."""
@@ -196,8 +211,12 @@ class _Game:
         if self.fixture.sharers:
             self._release(None)
             self._runner.hold(self)
-        else:
+        elif self._runner.in_step or self._runner.venue.wants_receipt(self):
             self.seal()
+        else:
+            self._release(None)
+            self.seal(awaited=False)
+            self._runner.fill_soon()
 
     def lost(self, cause: str) -> None:
         logger.warning("a game was lost, and is played again", game=self.contest.terms.id, cause=cause)
@@ -214,16 +233,17 @@ class _Game:
                 self.contest, self._reports = Contest(self.contest.terms, None), []
             self.seal()
 
-    def seal(self, then: Callable[[], None] = lambda: None) -> None:
+    def seal(self, then: Callable[[], None] = lambda: None, *, awaited: bool = True) -> None:
         def stored(game: Stored) -> None:
             then()
-            self._release(None if self.fixture.sharers else game.receipt.token())
+            if self in self._runner.seated:
+                self._release(game.receipt.token())
             del self._runner.unstored[self]
             self._runner.audience.stored(game, self._reports)
             self._runner.fill()
 
         self._sealing = True
-        self._runner.scribe.finish(self.contest, stored)
+        self._runner.scribe.finish(self.contest, stored, awaited=awaited)
 
     def _release(self, receipt: str | None) -> None:
         if self in self._runner.seated:

@@ -8,6 +8,9 @@ from referee.match.contest import Contest
 from referee.records.archive import Archive, Stored
 
 _INTERVAL: Final = 0.25
+_SPACING: Final = 0.25
+_AWAITED_SPACING: Final = 0.025
+"""The least time from one commit to the next, so that quick games share its syncs; and that when bots wait for it."""
 
 
 class Scribe:
@@ -19,7 +22,8 @@ class Scribe:
         self._loop, self._on_trouble = loop, on_trouble
         self._playing: dict[Contest, None] = {}
         self._waiting: dict[Contest, Callable[[Stored], None]] = {}
-        self._due = 0.0
+        self._due = self._committed_at = self._commit_at = 0.0
+        self._will_commit = False
         loop.add_ticker(self._tick)
 
     def start(self, contest: Contest) -> None:
@@ -36,21 +40,33 @@ class Scribe:
         except OSError as error:
             self._set_trouble(error)
 
-    def finish(self, contest: Contest, on_stored: Callable[[Stored], None]) -> None:
+    def finish(self, contest: Contest, on_stored: Callable[[Stored], None], *, awaited: bool = True) -> None:
         """Seal a started game, as aborted if it has no result. `on_stored` is called once it is safe."""
         self._playing.pop(contest, None)
         self.archive.finish(contest)
-        if not (self._waiting or self.trouble):
-            self._loop.soon(self.commit)
+        commit_at = self._committed_at + (_AWAITED_SPACING if awaited else _SPACING)
+        self._commit_at = min(commit_at, self._commit_at) if self._waiting else commit_at
         self._waiting[contest] = on_stored
+        if awaited and not self._playing:
+            self.hurry()
+        else:
+            self._commit_when_due(self._loop.now())
+
+    def hurry(self) -> None:
+        """Store the finished games as soon as the input that is ready has been handled."""
+        if self._waiting and not (self._will_commit or self.trouble):
+            self._will_commit = True
+            self._loop.soon(self.commit)
 
     def commit(self) -> None:
+        self._will_commit = False
         try:
             stored = self.archive.commit()
         except OSError as error:
             self._set_trouble(error)
             return
         self._set_trouble(None)
+        self._committed_at = self._loop.now()
         for game, on_stored in [(game, self._waiting.pop(game.contest)) for game in stored]:
             on_stored(game)
 
@@ -72,10 +88,17 @@ class Scribe:
         if changed:
             self._on_trouble(error)
 
+    def _commit_when_due(self, now: float) -> None:
+        if now >= self._commit_at:
+            self.hurry()
+        elif self._waiting:
+            self._loop.tick_by(self._commit_at)
+
     def _tick(self, now: float) -> None:
+        self._commit_when_due(now)
         if now >= self._due:
             self._due = now + _INTERVAL
-            if self.trouble or not self.archive.is_settled:
+            if self.trouble or not (self._waiting or self.archive.is_settled):
                 self.commit()
             if not self.trouble:
                 for contest in self._playing:

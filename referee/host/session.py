@@ -5,7 +5,9 @@ Whatever a session waits for has a deadline, but for a decision that has no cloc
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Final
+from typing import Final, final
+
+from mypy_extensions import mypyc_attr
 
 from protocol.asker import Asker
 from protocol.framing import Reply
@@ -26,6 +28,7 @@ class Allowances:
     command: float = 10.0
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Session:
     """A `Player` for a table. Subclasses bring the link, and say what its loss means."""
 
@@ -70,7 +73,7 @@ class Session:
             self._wait(self._allowances.command)
 
     def ask(self, commands: list[str], allowance: int | None) -> None:
-        if commands and self._link:
+        if commands and self._link is not None:
             self._link.send(self.asker.ask(commands))
         if not self.thinking:
             self.thinking, self._allowance, self._asked_at = True, allowance, self._loop.now()
@@ -134,6 +137,7 @@ class Session:
             self._link.close()
             self._link = None
 
+    @final
     def _wait(self, seconds: float) -> None:
         self._deadline = self._loop.now() + seconds
         self._loop.tick_by(self._deadline)
@@ -148,9 +152,10 @@ class Session:
         if asker.error:
             self.fail("protocol", str(asker.error))
 
+    @final
     def _take(self, answers: list[tuple[str, Reply]]) -> None:
-        drained, micros, last = not self.asker.open, 0, answers[-1]
-        if self.thinking and drained and (self.table is None or last[0].startswith("genmove")):
+        drained, micros = len(self.asker.open) == 0, 0
+        if self.thinking and drained and (self.table is None or answers[-1][0].startswith("genmove")):
             self.thinking, micros = False, int(self._loop.charge(self._asked_at) * 1e6)
             if self._allowance is not None and micros > self._allowance:
                 micros = self._allowance  # It was never seen to be late.
@@ -158,17 +163,18 @@ class Session:
             self._deadline = NEVER
             if not drained:
                 self._wait(self._allowances.command)
-        for answer in answers:
-            command, reply = answer
+        last = answers[-1][1] if drained else None
+        for command, reply in answers:
             if command == "list_commands":
                 self._take_commands(reply)
-            elif (not reply.ok or (answer is last and drained)) and self._announced and self.table:
+            elif (not reply.ok or reply is last) and self._announced and self.table:
                 self.table.answered(self.seat, command, reply, micros)
             if self.ended:
                 return
         if not (self._announced or self.asker.open):
             self.on_idle()
 
+    @final
     def _take_commands(self, reply: Reply) -> None:
         if not self.commands:
             listed = BOT_COMMANDS.intersection(reply.text.split())

@@ -49,6 +49,9 @@ class Venue(Protocol):
     def play(self, contest: Contest, entrants: Sequence[Entrant], steward: Steward, *, fresh: bool) -> None:
         """`fresh` asks for processes that play no other game."""
 
+    def wants_receipt(self, steward: Steward) -> bool:
+        """Whether a bot of this game lists `receipt`."""
+
     def release(self, steward: Steward, receipt: str | None) -> None:
         """Tell the bots of a game that has ended, and free them."""
 

@@ -5,10 +5,9 @@ event to `events`, then those that follow from it: drawn moves, the result and t
 begun, either the game is over or a seat that has not forfeited is to move.
 """
 
-from typing import Final
+from typing import Final, final
 
-from referee.games import CHANCE
-from referee.games.game import rank
+from referee.games.game import CHANCE, rank
 from referee.games.registry import game_class, start
 from referee.match.dice import Dice
 from referee.match.terms import Event, Terms
@@ -22,6 +21,7 @@ COMMENT_BUDGET: Final = 200_000
 """Characters of comment that one seat may put in one record."""
 
 
+@final
 class Contest:
     """`seed` is None only for a game whose seed was lost, and which can only be aborted."""
 
@@ -35,6 +35,10 @@ class Contest:
         self.result: Event | None = None
         self.left = [clock.total for clock in terms.clocks]
         """Each seat's remaining total, in microseconds."""
+        self.max_moves = terms.max_moves
+        self._opening = terms.opening
+        self._move_limits = [clock.move for clock in terms.clocks]
+        self.increments = [clock.increment for clock in terms.clocks]
         self._dice: Dice | None = None
         self._forfeited: dict[int, int] = {}
         """For each seat that has forfeited or shares a forfeit: how late."""
@@ -52,7 +56,7 @@ class Contest:
 
     def allowance(self, seat: int) -> int | None:
         """The most microseconds that the seat's next decision may take."""
-        left, limit = self.left[seat - 1], self.terms.clocks[seat - 1].move
+        left, limit = self.left[seat - 1], self._move_limits[seat - 1]
         return limit if left is None else left if limit is None else min(left, limit)
 
     def begin(self, entropy: list[str]) -> None:
@@ -73,7 +77,7 @@ class Contest:
         self.events.append(event)
         self.moves += 1
         if (left := self.left[seat - 1]) is not None:
-            self.left[seat - 1] = left - micros + self.terms.clocks[seat - 1].increment
+            self.left[seat - 1] = left - micros + self.increments[seat - 1]
         self._advance()
 
     def forfeit(self, seat: int, kind: str, detail: str, sent: str = "") -> None:
@@ -97,17 +101,17 @@ class Contest:
 
     def _advance(self) -> None:
         """Draw every decision that nobody is asked for, and end the game when it is over."""
-        game, terms = self.game, self.terms
+        game = self.game
         if self._forfeited and len({game.team(seat) for seat in self._seats() if seat not in self._forfeited}) < 2:
             return self._end("forfeit")
         while (seat := game.to_move) is not None:
-            if self.moves >= terms.max_moves:
+            if self.moves >= self.max_moves:
                 return self._end("move-limit")
             if seat == CHANCE:
                 stream = "chance"
-            elif self.moves < terms.opening:
+            elif self.moves < self._opening:
                 stream = "opening"
-            elif seat in self._forfeited:
+            elif self._forfeited and seat in self._forfeited:
                 stream = "forfeit"
             else:
                 return None

@@ -2,16 +2,16 @@
 
 import hashlib
 import hmac
-from collections import Counter
 from collections.abc import Iterable
+from typing import Final, final
 
-SEED_BYTES = 32
-_RANGE = 1 << 64
+SEED_BYTES: Final = 32
+_RANGE: Final = 1 << 64
 
 
 def _joined(parts: Iterable[str]) -> bytes:
-    encoded = (part.encode(errors="surrogateescape") for part in parts)
-    return b"".join(len(part).to_bytes(4) + part for part in encoded)
+    encoded = [part.encode("utf-8", "surrogateescape") for part in parts]
+    return b"".join([len(part).to_bytes(4, "big") + part for part in encoded])
 
 
 def commitment(game_id: str, seed: bytes) -> str:
@@ -29,20 +29,33 @@ def bot_seed(seed: bytes, seat: int) -> int:
     return int.from_bytes(hmac.digest(seed, _joined(["bot", str(seat)]), "sha256")[:4]) >> 1
 
 
+@final
 class Dice:
     """The draws of one game. `context` is the game's id and the bots' entropy, or nothing for dice that must repeat."""
 
     def __init__(self, seed: bytes, context: Iterable[str]) -> None:
         self._seed = seed
         self._context = _joined(context)
-        self._counters: Counter[str] = Counter()
+        self._streams: dict[str, _Stream] = {}
 
     def draw(self, stream: str, sides: int) -> int:
         """The stream's next number below `sides`, all equally likely."""
-        prefix = _joined([stream]) + self._context
+        if stream not in self._streams:
+            self._streams[stream] = _Stream(self._seed, _joined([stream]) + self._context)
         while True:
-            block = hmac.digest(self._seed, prefix + self._counters[stream].to_bytes(8), "sha256")
-            self._counters[stream] += 1
-            value = int.from_bytes(block[:8])
+            value = self._streams[stream].next_value()
             if value < _RANGE - _RANGE % sides:
                 return value % sides
+
+
+@final
+class _Stream:
+    def __init__(self, seed: bytes, prefix: bytes) -> None:
+        self._keyed = hmac.new(seed, prefix, "sha256")
+        self._counter = 0
+
+    def next_value(self) -> int:
+        block = self._keyed.copy()
+        block.update(self._counter.to_bytes(8, "big"))
+        self._counter += 1
+        return int.from_bytes(block.digest()[:8])

@@ -1,7 +1,6 @@
 """Playing stored events again through a `Contest`, which must produce the very same ones."""
 
 import re
-from dataclasses import replace
 
 from referee.games import GameError, IllegalMove, UnreadableMove
 from referee.match.contest import FORFEIT_KINDS, Contest
@@ -35,7 +34,7 @@ def replay(events: list[Event], seed: bytes | None) -> Contest:
         raise Mismatch(len(events) - 1, "the seed is not the one that the header commits to")
     if events[-1]["type"] == "seed":
         # A finished game has more events than moves, so a few forged bytes need not cost a million drawn moves.
-        contest.terms = replace(terms, max_moves=min(terms.max_moves, len(events)))
+        contest.max_moves = min(terms.max_moves, len(events))
     made = contest.events
     for index in range(1, len(events)):
         event = events[index]
@@ -43,7 +42,7 @@ def replay(events: list[Event], seed: bytes | None) -> Contest:
             raise Mismatch(index, why)
         if made[index] != event:
             raise Mismatch(index, _difference(made[index], event))
-    contest.terms = terms
+    contest.max_moves = terms.max_moves
     return contest
 
 

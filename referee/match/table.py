@@ -4,13 +4,14 @@ The host tells the table when a player is ready, answers or fails, and the table
 A decision costs one write: the moves that a seat has not seen travel with its `genmove`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
-from typing import Final, Protocol
+from typing import Final, Protocol, final
 
 from protocol.framing import Reply
 from referee.games import IllegalMove, UnreadableMove
 from referee.games.game import seat_name
+from referee.games.registry import MAX_SEATS
 from referee.match.contest import Contest
 from referee.match.dice import bot_seed
 from referee.match.replay import ENTROPY
@@ -34,6 +35,7 @@ BOT_COMMANDS: Final = frozenset(
         "quit",
     )
 )
+_PLAY: Final = [f"play {seat_name(seat)} " for seat in range(MAX_SEATS + 1)]
 
 
 class Player(Protocol):
@@ -61,9 +63,6 @@ class Host(Protocol):
     def declined(self, seat: int, reason: str) -> None:
         """The host either drops the table, or fails the seat."""
 
-    def progressed(self) -> None:
-        """The contest has new events, which no player has been told yet."""
-
     def forfeited(self, forfeit: Event, position: str, board: str) -> None: ...
 
     def finished(self) -> None:
@@ -83,6 +82,9 @@ class _Seat:
     def __init__(self, number: int, player: Player) -> None:
         self.number = number
         self.player = player
+        self.takes_play = self.takes_position = self.takes_legal_moves = self.takes_time = False
+        """Whether the player lists each of the commands that a decision may bring."""
+        self.genmove = f"genmove {number}"
         self.stage = _Stage.ABSENT
         self.excused = False
         """Whether it is away through the referee's fault, so that its clock must wait for it."""
@@ -93,10 +95,15 @@ class _Seat:
         """The index of the last move that it answered itself."""
 
 
+@final
 class Table:
-    def __init__(self, contest: Contest, players: Sequence[Player], host: Host) -> None:
+    """`on_progress` is called when the contest has new events, which no player has been told yet."""
+
+    def __init__(
+        self, contest: Contest, players: Sequence[Player], host: Host, on_progress: Callable[[], None] | None = None
+    ) -> None:
         self.contest = contest
-        self._host = host
+        self._host, self._on_progress = host, on_progress
         self._seats = [_Seat(number, player) for number, player in enumerate(players, 1)]
         self._at_once = contest.terms.announce == "at-once"
         self._accepted = contest.begun
@@ -119,29 +126,31 @@ class Table:
         place = self._seats[seat - 1]
         if place.stage is not _Stage.ABSENT or self.contest.result:
             return
-        place.stage = _Stage.INVITED
-        if "new_game" in place.player.commands:
+        place.stage, known = _Stage.INVITED, place.player.commands
+        place.takes_play, place.takes_position = "play" in known, "set_position" in known
+        place.takes_legal_moves, place.takes_time = "set_legal_moves" in known, "time_left_ms" in known
+        if "new_game" in known:
             place.player.tell([f"new_game {self.contest.game.setup()}"])
         else:
             self._take_acceptance(place)
 
     def answered(self, seat: int, command: str, reply: Reply, micros: int) -> None:
         place, contest = self._seats[seat - 1], self.contest
-        name = command.partition(" ")[0]
-        if contest.result:
+        if contest.result is not None:
             return
         if not reply.ok:
+            name = command.partition(" ")[0]
             if name == "new_game" and not self._accepted:
                 self._host.declined(seat, reply.text)
             else:
                 self.failed(seat, "protocol", f"it answered {name} with an error: {quote(reply.text, 200)}", reply.text)
-        elif name == "genmove":
+        elif command.startswith("genmove"):
             if place is self._asked:
                 self._take_move(place, reply.text, micros)
         elif place.stage is _Stage.INVITED:
             self._take_acceptance(place)
         elif place.stage is _Stage.BRIEFED:
-            self._take_entropy(place, reply.text.strip().lower() if name == "entropy" else "")
+            self._take_entropy(place, reply.text.strip().lower() if command.startswith("entropy") else "")
 
     def failed(self, seat: int, kind: str, detail: str, sent: str = "") -> None:
         """The seat's bot is of no more use. It forfeits, if it still can."""
@@ -166,9 +175,9 @@ class Table:
         for place in self._seats:
             if place.stage is _Stage.GONE:
                 continue
-            known, commands = place.player.commands, []
+            known, commands = place.player.commands, list[str]()
             if place.stage is _Stage.PLAYING:
-                commands = self._news(place)
+                self._add_news(place, commands)
             if result["places"] and "game_over" in known:
                 commands.append(f"game_over {' '.join(map(str, result['places']))}")
             if receipt and "receipt" in known:
@@ -183,7 +192,7 @@ class Table:
             commands = self._briefing(place)
             if place is self._asked:
                 self._ask(place, commands)
-            elif commands := commands + self._news(place):
+            elif self._add_news(place, commands):
                 place.player.tell(commands)
         else:
             self._go_on()
@@ -222,10 +231,12 @@ class Table:
             self.contest.begin([place.entropy or "" for place in self._seats])
 
     def _take_move(self, place: _Seat, text: str, micros: int) -> None:
-        move, _, comment = text.strip().partition("\n")
-        move = move.rstrip()
+        move, comment = text.strip(), ""
+        if "\n" in move:
+            move, _, comment = move.partition("\n")
+            move = move.rstrip()
         self._asked, index = None, len(self.contest.events)
-        if move.lower() == "resign":
+        if len(move) == len("resign") and move.lower() == "resign":
             return self._forfeit(place, "resign", "it resigned", text)
         try:
             self.contest.move(move, micros, comment)
@@ -251,53 +262,57 @@ class Table:
             self._set_up()
             if not contest.begun:
                 return
-        if contest.result:
+        if contest.result is not None:
             self._host.finished()
             return
-        self._host.progressed()
+        if self._on_progress is not None:
+            self._on_progress()
         if self._asked is None:
             assert contest.game.to_move
             self._asked = self._seats[contest.game.to_move - 1]
             self._ask(self._asked, [])
         if self._at_once:
             for place in self._seats:
-                if place is not self._asked and place.stage is _Stage.PLAYING and (news := self._news(place)):
+                if place is not self._asked and place.stage is _Stage.PLAYING and (news := self._add_news(place, [])):
                     place.player.tell(news)
 
     def _ask(self, place: _Seat, commands: list[str]) -> None:
-        contest, seat, known = self.contest, place.number, place.player.commands
-        allowance = contest.allowance(seat)
+        contest = self.contest
+        allowance = contest.allowance(place.number)
         # A seat that is away is sent nothing, but its clock runs.
         if place.stage is _Stage.PLAYING:
-            commands += self._news(place)
-            if "set_position" in known:
-                commands.append(f"set_position {contest.game.position()}")
-            if "set_legal_moves" in known:
-                commands.append(f"set_legal_moves {' '.join(contest.game.legal_moves())}")
-            if "time_left_ms" in known and allowance is not None:
-                left, increment = contest.left[seat - 1], contest.terms.clocks[seat - 1].increment
-                spent = min(place.player.spent(), allowance)
-                total = (allowance if left is None else left) - spent
-                times = f"{total // 1000} increment={increment // 1000} move={(allowance - spent) // 1000}"
-                commands.append(f"time_left_ms {seat} {times}")
-            commands.append(f"genmove {seat}")
+            self._add_news(place, commands)
+            if place.takes_position:
+                commands.append("set_position " + contest.game.position())
+            if place.takes_legal_moves:
+                commands.append("set_legal_moves " + " ".join(contest.game.legal_moves()))
+            if place.takes_time and allowance is not None:
+                commands.append(self._time_left(place, allowance))
+            commands.append(place.genmove)
         if not place.excused:
             place.player.ask(commands, allowance)
 
-    def _news(self, place: _Seat) -> list[str]:
-        """The moves and forfeits that the seat has not been told of."""
-        contest, known, start = self.contest, place.player.commands, place.seen
+    def _time_left(self, place: _Seat, allowance: int) -> str:
+        seat, spent = place.number, min(place.player.spent(), allowance)
+        left = self.contest.left[seat - 1]
+        total, move = ((allowance if left is None else left) - spent) // 1000, (allowance - spent) // 1000
+        return f"time_left_ms {seat} {total} increment={self.contest.increments[seat - 1] // 1000} move={move}"
+
+    def _add_news(self, place: _Seat, commands: list[str]) -> list[str]:
+        """Append the moves and forfeits that the seat has not been told of."""
+        contest, start = self.contest, place.seen
         events = contest.events
         place.seen = len(events)
         # A bot that has forfeited may believe that it played a move which did not count.
         if contest.forfeits and contest.has_forfeited(place.number):
-            return []
-        news = []
-        if "play" in known:
+            return commands
+        if place.takes_play:
             for index in range(start, len(events)):
                 event = events[index]
                 if index != place.own and "move" in event:
-                    news.append(f"play {seat_name(event['seat'])} {event['move']}")
-        if contest.forfeits and "forfeit" in known:
-            news += [f"forfeit {e['seat']} {e['kind']}" for e in events[start:] if e["type"] == "forfeit"]
-        return news
+                    seat: int = event["seat"]
+                    move: str = event["move"]
+                    commands.append(_PLAY[seat] + move)
+        if contest.forfeits and "forfeit" in place.player.commands:
+            commands += [f"forfeit {e['seat']} {e['kind']}" for e in events[start:] if e["type"] == "forfeit"]
+        return commands

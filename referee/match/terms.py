@@ -51,7 +51,7 @@ def read_total(text: str) -> Clock:
         raise ValueError(f"must be {wanted}") from None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Terms:
     id: str
     ledger: str
@@ -73,7 +73,8 @@ class Terms:
     referee: str = __version__
 
     def header(self) -> Event:
-        return {"type": "header", "format": RECORD_FORMAT, **vars(self), "clocks": [c._asdict() for c in self.clocks]}
+        clocks = [{"total": total, "increment": increment, "move": move} for total, increment, move in self.clocks]
+        return {"type": "header", "format": RECORD_FORMAT, **vars(self), "clocks": clocks}
 
     @classmethod
     def from_header(cls, header: Event) -> Self:

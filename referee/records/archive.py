@@ -7,9 +7,10 @@ opening it again takes up from there. After an `OSError`, such as a full disk, `
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,7 @@ from referee.match.terms import Clock, Event, Terms
 from referee.records import entries
 from referee.records.checkpoint import Receipt
 from referee.records.entries import BadEntry, Folder
-from referee.records.files import replace_file, sync_folder
+from referee.records.files import replace_files, sync_folder
 from referee.records.journal import Journal, read_journal
 from referee.records.keys import SigningKey
 from referee.records.ledger import Ledger
@@ -38,8 +39,16 @@ class Stored:
     """A game that is safe on disk."""
 
     contest: Contest
-    path: Path
-    receipt: Receipt
+    file: str
+    _receipt: Callable[[], Receipt]
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file)
+
+    @property
+    def receipt(self) -> Receipt:
+        return self._receipt()
 
     def summary(self) -> Event:
         """The line that `--json` prints."""
@@ -49,23 +58,26 @@ class Stored:
             "id": terms.id,
             "game": terms.game,
             "seats": terms.seats,
-            **{key: result[key] for key in ("places", "scores", "moves", "ending")},
+            "places": result["places"],
+            "scores": result["scores"],
+            "moves": result["moves"],
+            "ending": result["ending"],
             "forfeits": [{key: f[key] for key in ("seat", "kind", "detail")} for f in self.contest.forfeits],
-            "record": str(self.path),
+            "record": self.file,
         }
 
 
-def _unstorable(terms: Terms) -> str | None:
+def _unstorable(header: Event) -> str | None:
     """Why a header would not be read back as it is. Once signed, it would spoil the ledger for good."""
-    entry = entries.start_entry(terms)
-    if why := malformed(entry["header"]):
+    if why := malformed(header):
         return f"in its header, {why}"
-    if len(entries.encode(entry)) > entries.MAX_ENTRY:
-        return f"its names, options and labels take more than {entries.MAX_ENTRY:,} bytes"
     try:
-        msgpack.packb(entry, buf_size=1024)
+        size = len(msgpack.packb(header, buf_size=1024))
     except UnicodeError:
         return "a name, option or label is not UTF-8"
+    # JSON spells no byte of msgpack with more than six.
+    if size > entries.MAX_ENTRY // 7 and len(entries.encode(entries.start_entry(header))) > entries.MAX_ENTRY:
+        return f"its names, options and labels take more than {entries.MAX_ENTRY:,} bytes"
     return None
 
 
@@ -73,6 +85,7 @@ class Archive:
     def __init__(self, root: Path, key: SigningKey) -> None:
         self.folder = Folder(root)
         self.key = key
+        self._records = str(self.folder.records)
         self.interrupted: list[Contest] = []
         """The games that a crash left open, as far as they can be restored. The caller must `finish` each."""
         self._journals: dict[str, Journal] = {}
@@ -118,15 +131,16 @@ class Archive:
             commitment=commitment(game_id, seed),
             **terms,
         )
-        if why := _unstorable(made):
+        contest = Contest(made, seed)
+        if why := _unstorable(contest.events[0]):
             raise RefereeError(f"this game cannot be recorded: {why}")
-        return Contest(made, seed)
+        return contest
 
     def start(self, contest: Contest) -> None:
         """Enter the game in the ledger. From here on it must be finished, if only as aborted."""
         assert contest.terms.id not in self._playing, "a game is started once"
         self._playing.add(contest.terms.id)
-        self._ledger.append(entries.start_entry(contest.terms))
+        self._ledger.append(entries.start_entry(contest.events[0]))
         with suppress(OSError):  # The entry stays queued, and `commit` reports the error.
             self._ledger.write()
 
@@ -149,14 +163,15 @@ class Archive:
         """Make all that is queued durable, under one new head. Returns the games that have now become safe."""
         if self._finished:
             self._ledger.sync()
-            hashes = [self._write_record(contest) for contest in self._finished]
+            hashes = self._write_records(self._finished)
             sync_folder(self.folder.records)
             for contest, record_hash in zip(self._finished, hashes, strict=True):
                 self._entered.append((contest, *self._ledger.append(entries.record_entry(contest, record_hash))))
             self._finished = []
         self._ledger.sign()
+        receipt = self._ledger.receipts()
         stored = [
-            Stored(contest, self.folder.record(contest.terms.id), self._ledger.receipt(index, leaf))
+            Stored(contest, self._record_file(contest.terms.id), partial(receipt, index, leaf))
             for contest, index, leaf in self._entered
         ]
         self._entered = []
@@ -182,10 +197,16 @@ class Archive:
     def _fair_seed(self, game_id: str) -> bytes:
         return self.key.derive(f"dice {self._ledger.origin} {game_id}")
 
-    def _write_record(self, contest: Contest) -> str:
-        data = seal(contest.events, self.key)
-        replace_file(self.folder.record(contest.terms.id), data, self.folder.next_record)
-        return sha256(data).hexdigest()
+    def _record_file(self, game_id: str) -> str:
+        """`Folder.record` as text, which is many times quicker to make."""
+        return f"{self._records}/{game_id}.rec"
+
+    def _write_records(self, contests: list[Contest]) -> list[str]:
+        """Returns their hashes."""
+        live = str(self.folder.live)
+        sealed = [(contest.terms.id, seal(contest.events, self.key)) for contest in contests]
+        replace_files([(self._record_file(game_id), data, f"{live}/{game_id}.part") for game_id, data in sealed])
+        return [sha256(data).hexdigest() for _, data in sealed]
 
     def _own_record(self, path: Path) -> Record | None:
         try:
@@ -196,7 +217,7 @@ class Archive:
     def _vouch(self, entry: Event) -> bool:
         if entry["type"] == "start":
             try:
-                return not _unstorable(replay([entry["header"]], None).terms)
+                return not _unstorable(replay([entry["header"]], None).events[0])
             except Mismatch as error:
                 raise BadEntry(f"game {entry['id']} is unfinished, and cannot be set up: {error}") from None
         if entry["type"] != "record":
@@ -210,10 +231,11 @@ class Archive:
                 path.unlink()
         self._playing.update(self._ledger.open_games)
         # A record that had no name yet has shown its seed all the same, so its game must not go on.
-        unnamed = self._own_record(self.folder.next_record)
-        if unnamed and unnamed.contest.terms.id in self._playing:
-            os.replace(self.folder.next_record, self.folder.record(unnamed.contest.terms.id))
-        self.folder.next_record.unlink(missing_ok=True)
+        for path in self.folder.live.glob("*-*.part"):
+            unnamed = self._own_record(path)
+            if unnamed and unnamed.contest.terms.id in self._playing:
+                os.replace(path, self.folder.record(unnamed.contest.terms.id))
+            path.unlink(missing_ok=True)
         for game_id, header in self._ledger.open_games.items():
             self._journals[game_id] = Journal(self.folder.journal(game_id))
             record = self._own_record(self.folder.record(game_id))

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, BinaryIO, Final
 
 from referee.match.contest import Contest
-from referee.match.terms import Event, Terms
+from referee.match.terms import Event
 from referee.records import schema
 from referee.records.keys import VerifierKey
 
 LEDGER_FORMAT: Final = 1
 MAX_ENTRY: Final = 64 << 10
 
-_to_json = json.JSONEncoder(separators=(",", ":")).encode
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _ID = schema.matching(schema.GAME_ID)
 _FIELDS: dict[str, dict[str, schema.Check]] = {
     "open": {"type": schema.text, "format": schema.integer, "origin": schema.text, "key": schema.text},
@@ -57,11 +57,6 @@ class Folder:
     def live(self) -> Path:
         return self.root / "live"
 
-    @property
-    def next_record(self) -> Path:
-        """Where a record is written, before it gets its name."""
-        return self.root / "live/record.part"
-
     def record(self, game_id: str) -> Path:
         return self.root / f"records/{game_id}.rec"
 
@@ -77,8 +72,8 @@ def open_entry(origin: str, key: VerifierKey) -> Event:
     return {"type": "open", "format": LEDGER_FORMAT, "origin": origin, "key": str(key)}
 
 
-def start_entry(terms: Terms) -> Event:
-    return {"type": "start", "id": terms.id, "header": terms.header()}
+def start_entry(header: Event) -> Event:
+    return {"type": "start", "id": header["id"], "header": header}
 
 
 def record_entry(contest: Contest, record_hash: str) -> Event:

@@ -2,8 +2,13 @@
 
 import os
 import stat
+from collections.abc import Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Final
+
+FILES_AT_ONCE: Final = 16
+
+_CREATE: Final = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW
 
 
 def write_all(descriptor: int, data: bytes, offset: int) -> None:
@@ -15,7 +20,7 @@ def write_all(descriptor: int, data: bytes, offset: int) -> None:
 
 def write_synced(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Write a whole file to disk, or leave none."""
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, mode)
+    descriptor = os.open(path, _CREATE, mode)
     try:
         write_all(descriptor, data, 0)
         os.fsync(descriptor)
@@ -30,6 +35,27 @@ def replace_file(path: Path, data: bytes, scratch: Path, mode: int = 0o666) -> N
     """Put `data` at `path` all at once, by way of the file `scratch`."""
     write_synced(scratch, data, mode)
     os.replace(scratch, path)
+
+
+def replace_files(files: Sequence[tuple[str, bytes, str]]) -> None:
+    """`replace_file` for each path, data and scratch file. Syncing several in a row costs half as much."""
+    for first in range(0, len(files), FILES_AT_ONCE):
+        batch, descriptors = files[first : first + FILES_AT_ONCE], list[int]()
+        try:
+            for _, data, scratch in batch:
+                descriptors.append(os.open(scratch, _CREATE, 0o666))
+                write_all(descriptors[-1], data, 0)
+            for descriptor in descriptors:
+                os.fsync(descriptor)
+        except OSError:
+            for _, _, scratch in batch[: len(descriptors)]:
+                Path(scratch).unlink(missing_ok=True)
+            raise
+        finally:
+            for descriptor in descriptors:
+                os.close(descriptor)
+        for path, _, scratch in batch:
+            os.replace(scratch, path)
 
 
 def sync_folder(folder: Path) -> None:

@@ -7,6 +7,7 @@ import re
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -50,6 +51,10 @@ class VerifierKey:
         return hashlib.sha256(self.name.encode() + b"\n" + _ED25519 + self.public).digest()[:4]
 
     def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         return f"{self.name}+{self.id.hex()}+{b64encode(_ED25519 + self.public).decode()}"
 
     def signed(self, message: bytes, signature: bytes) -> bool:
@@ -64,6 +69,7 @@ class SigningKey:
     def __init__(self, secret: bytes, name: str | None = None) -> None:
         self._secret = secret
         self._key = Ed25519PrivateKey.from_private_bytes(secret)
+        self._deriver = hmac.new(secret, b"ice-referee derive\0", "sha256")
         public = self._key.public_key().public_bytes_raw()
         self.verifier = VerifierKey(name or f"ice-referee-{public[:4].hex()}", public)
 
@@ -85,7 +91,9 @@ class SigningKey:
 
     def derive(self, purpose: str) -> bytes:
         """32 secret bytes that only this key's holder can make again, so that they need not be stored."""
-        return hmac.digest(self._secret, b"ice-referee derive\0" + purpose.encode(), "sha256")
+        derived = self._deriver.copy()
+        derived.update(purpose.encode())
+        return derived.digest()
 
 
 def default_key_file() -> Path:

@@ -102,10 +102,11 @@ class Ledger:
             self.head = head
         return self.head
 
-    def receipt(self, index: int, leaf: bytes) -> Receipt:
-        """A receipt for a signed leaf that was appended since the last `prune`."""
-        assert self.head
-        return Receipt(leaf, index, self._tree.inclusion_proof(index, self.head.size), self.head)
+    def receipts(self) -> Callable[[int, bytes], Receipt]:
+        """Makes receipts under the present head, at any later time, for the leaves appended since the last `prune`."""
+        head, tree = self.head, self._tree.copy()
+        assert head
+        return lambda index, leaf: Receipt(leaf, index, tree.inclusion_proof(index, head.size), head)
 
     def prune(self) -> None:
         self._tree.prune()

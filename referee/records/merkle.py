@@ -38,6 +38,11 @@ class Tree:
             fresh = [sha256(b"\1" + row[i] + row[i + 1]).digest() for i in range(first, len(row) - 1, 2)]
             level += 1
 
+    def copy(self) -> "Tree":
+        twin = Tree()
+        twin.size, twin._levels = self.size, [row.copy() for row in self._levels]
+        return twin
+
     def prune(self) -> None:
         """Keep only what later roots, and proofs of later leaves, need. This holds memory flat."""
         for row in self._levels:

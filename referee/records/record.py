@@ -45,10 +45,12 @@ def packer() -> Callable[[Event], bytes]:
 def seal(events: Iterable[Event], key: SigningKey) -> bytes:
     """The bytes of a record."""
     pack, digest, parts = packer(), _FIRST_HASH, []
-    for event in (*events, {"type": "seal", "key": str(key.verifier)}):
+    for event in [*events, {"type": "seal", "key": str(key.verifier)}]:
         data = pack(event)
         digest = sha256(digest + data).digest()
-        parts += [data, _BIN32, digest]
+        parts.append(data)
+        parts.append(_BIN32)
+        parts.append(digest)
     return b"".join([*parts, _BIN64, key.sign(_SIGNED_PREFIX + digest)])
 
 

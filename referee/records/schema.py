@@ -99,8 +99,18 @@ def misfit(value: object, fields: Mapping[str, Check]) -> str | None:
     return None
 
 
+def _is_plain_move(event: dict[Any, object]) -> bool:
+    """`_MOVE` spelled out, since nearly every event is one."""
+    kind = event.get("type")
+    if not (len(event) == 4 and type(kind) is str and kind == "move"):
+        return False
+    return count(event.get("seat")) and text(event.get("move")) and count(event.get("us"))
+
+
 def malformed(event: object) -> str | None:
     """Why `event` is no event, or None if it is one."""
+    if type(event) is dict and _is_plain_move(event):
+        return None
     if type(event) is not dict or not text(kind := event.get("type")):
         return "it is not a map with a type"
     if kind not in _EVENTS:

@@ -129,6 +129,9 @@ class Cluster:
         self._away[steward] = _Away(contest, future)
         future.add_done_callback(fetch)
 
+    def wants_receipt(self, steward: Steward) -> bool:
+        return False
+
     def release(self, steward: Steward, receipt: str | None) -> None:
         if away := self._away.pop(steward, None):
             with suppress(Exception):

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol import asker as asker_module
 from protocol.asker import MAX_STRAY_BYTES, MAX_STRAY_LINES, Asker
 from protocol.framing import CommandReader, Reply
 from protocol.responder import Responder
@@ -86,10 +85,10 @@ def test_long_reply_one_byte_at_a_time_is_no_flood(asker):
     assert len([answer for at in range(len(data)) for answer in asker.receive(data[at : at + 1])]) == 1
 
 
-def test_ids_wrap_round_at_their_limit(asker, monkeypatch):
-    monkeypatch.setattr(asker_module, "MAX_ID", 3)
+def test_ids_wrap_round_at_their_limit(asker):
+    asker._last_id = 2**31 - 2
     asker.receive(b"=1\n\n=2\n\n")
-    assert asker.ask(["a", "b"]) == b"3 a\n1 b\n"
+    assert asker.ask(["a", "b"]) == b"2147483647 a\n1 b\n"
 
 
 @pytest.mark.parametrize(

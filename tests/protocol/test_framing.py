@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol import framing
 from protocol.framing import MAX_MESSAGE, Command, CommandReader, ProtocolError, Reply, ReplyReader, format_reply
 
 PIECES = [b"=", b"?", b"1", b"0", b"2147483648", b" ", b"\t", b"\n", b"\n\n", b"\r", b"#", b"\0", b"a", "é".encode()]
@@ -25,20 +24,16 @@ def replies(data):
 @given(data=TRAFFIC, cuts=st.lists(st.integers(0, 120)))
 def test_any_split_of_the_same_bytes_parses_the_same(kind, limit, data, cuts):
     def read(edges):
-        reader = kind()
+        reader = kind(limit)
         return [repr(item) for start, end in pairwise([0, *edges, len(data)]) for item in reader.feed(data[start:end])]
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(framing, "MAX_MESSAGE", limit)
-        assert read([]) == read(sorted(cuts)) == read(range(len(data)))
+    assert read([]) == read(sorted(cuts)) == read(range(len(data)))
 
 
 @given(TRAFFIC | st.binary())
 def test_any_bytes_give_replies_or_one_last_protocol_error(data):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(framing, "MAX_MESSAGE", 8)
-        reader = ReplyReader()
-        items = reader.feed(data) + reader.feed_frame(data)
+    reader = ReplyReader(8)
+    items = reader.feed(data) + reader.feed_frame(data)
     assert all(isinstance(item, Reply | str) for item in items[:-1])
     assert all(isinstance(item, Reply | str | ProtocolError) for item in items[-1:])
     assert all(len(item.text) <= 8 for item in items if isinstance(item, Reply))

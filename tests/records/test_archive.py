@@ -154,7 +154,7 @@ def test_journal_cut_anywhere_gives_back_its_whole_moves(tmp_path):
 
 def test_game_whose_seed_was_written_does_not_go_on(tmp_path):
     contest = play(left_open(tmp_path))
-    Folder(tmp_path).next_record.write_bytes(seal(contest.events, KEY))
+    (tmp_path / f"live/{contest.terms.id}.part").write_bytes(seal(contest.events, KEY))
     assert settle(tmp_path) == []
     assert verify_file(Folder(tmp_path).record(contest.terms.id)).contest.events == contest.events
 

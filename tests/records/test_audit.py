@@ -216,7 +216,7 @@ def test_history_cut_short_and_signed_again_is_caught_by_what_was_kept(games, ou
 
 def test_history_rewritten_and_signed_again_is_caught_by_what_was_kept(games, out, kept):
     record, leaves = rename_winner(games[0]), leaves_of(out)
-    leaves[1] = entries.encode(entries.start_entry(record.contest.terms))
+    leaves[1] = entries.encode(entries.start_entry(record.contest.events[0]))
     leaves[2] = entries.encode(entries.record_entry(record.contest, record.hash))
     write_leaves(out, leaves, KEY)
     assert verified(out).games == 3

@@ -55,7 +55,7 @@ class Disk:
             if name == "open":
                 self._paths[result] = Path(arguments[0])
             elif name == "replace":
-                self._synced[arguments[1]] = self._synced.pop(arguments[0], b"")
+                self._synced[Path(arguments[1])] = self._synced.pop(Path(arguments[0]), b"")
             elif name == "fsync":
                 self._sync(self._paths[arguments[0]])
             return result
