@@ -8,8 +8,8 @@ from referee.games import drawing as d
 from referee.games.moscow_ice.board import FILES, SEGMENTS
 from referee.games.moscow_ice.moves import PASS
 from referee.games.moscow_ice.race import Race
-from referee.games.moscow_ice.stacks import LARGE, MEDIUM, PIECES, SIZE_NAMES, SMALL, TOP_SEAT, TOP_SIZE
-from referee.games.moscow_ice.table import Table
+from referee.games.moscow_ice.stacks import LARGE, MEDIUM, SIZE_NAMES, SMALL, Stack
+from referee.games.moscow_ice.table import FINISH, Table
 from referee.wording import listing
 
 _SQUARE: Final = 64
@@ -97,14 +97,14 @@ def _piece(seat: int, size: int, tall: int) -> d.Shape:
 
 
 @lru_cache(maxsize=8192)
-def _contents(name: str, stack: int) -> d.Shape:
+def _contents(name: str, stack: Stack) -> d.Shape:
     """The stack on a cell. An empty cell of the six-segment board shows its name, which no margin could."""
-    pieces = PIECES[stack]
+    pieces = stack.pieces
     if not pieces:
         return d.text(*_centre(name), name, 13, fill="label")
     tall = (20, 16, 12)[len(pieces) - 1]
     bottom = tall * (len(pieces) - 1) / 2
-    shapes = [d.group([_piece(*piece[:2], tall)], 0, bottom - tall * level) for level, piece in enumerate(pieces)]
+    shapes = [d.group([_piece(*piece, tall)], 0, bottom - tall * level) for level, piece in enumerate(pieces)]
     return d.group(shapes, *_centre(name), scale=1 if len(name) == 3 else 1.45)
 
 
@@ -130,11 +130,11 @@ def draw(race: Race, move: str | None) -> d.Picture:
     shapes += [
         _contents(name, stack)
         for name, stack in zip(board.names, race.stacks, strict=True)
-        if stack or board.has_centre
+        if stack.seat or board.has_centre
     ]
     hands = []
     for seat in table.seats:
-        home = sum(owner == seat for cell in table.courses[seat].finish for owner, _, _ in PIECES[race.stacks[cell]])
+        home = sum(owner == seat for spot in table.courses[seat].finish for owner, _ in race.stacks[spot.cell].pieces)
         partner = (seat - 1 + board.sides) % table.players + 1 if table.partners else 0
         hands.append(_hand(home, 3 * table.pieces_a_size, partner))
     return d.Picture(_height(table), shapes, hands, _KEY)
@@ -145,9 +145,9 @@ def describe(race: Race, move: str) -> str:
         return "passes"
     board = race.table.board
     origin, target = board.move_cells[move]
-    seat, under = TOP_SEAT[race.stacks[origin]], race.stacks[target]
+    seat, under = race.stacks[origin].seat, race.stacks[target]
     verb = "moves" if board.is_step[origin][target] else "jumps"
-    words = f"{verb} a {SIZE_NAMES[TOP_SIZE[race.stacks[origin]]]} from {board.names[origin]} to {board.names[target]}"
-    if held := sorted({f"seat {owner}" for owner, _, _ in PIECES[under] if owner != seat}):
+    words = f"{verb} a {SIZE_NAMES[race.stacks[origin].size]} from {board.names[origin]} to {board.names[target]}"
+    if held := sorted({f"seat {owner}" for owner, _ in under.pieces if owner != seat}):
         return f"{words}, covering {listing(held, 'and')}"
-    return words + (", on its finish line" if target in race.table.courses[seat].finish else "")
+    return words + (", on its finish line" if race.table.courses[seat].spots[target].zone == FINISH else "")

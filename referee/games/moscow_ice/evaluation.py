@@ -12,32 +12,47 @@ A packed row before the finish line can also lock for good, whatever anybody pla
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from referee.games.moscow_ice.moves import can_advance
-from referee.games.moscow_ice.race import Race
-from referee.games.moscow_ice.stacks import LARGE, MEDIUM, PIECES, SMALL, TOP_SIZE
+from referee.games.moscow_ice.race import Race, Racer
+from referee.games.moscow_ice.stacks import MEDIUM, SMALL, STACKS
+from referee.games.moscow_ice.table import SLOTS
 
 # The finish line takes the Smalls first, and they start at the bottom.
-_URGENCY: Final = {SMALL: 14, MEDIUM: 12, LARGE: 10}
+_SMALL_URGENCY: Final = 14
+_MEDIUM_URGENCY: Final = 12
+_LARGE_URGENCY: Final = 10
 # Less than the 80 that the cheapest level is worth, and still positive when all 8 Smalls and Mediums are covered.
 _CAN_ADVANCE: Final = 70
 _COVERED: Final = 8
 
 
-def evaluate(race: Race, seat: int) -> float:
-    """The lead of the seat's team over the best other team, and a little for the seat's freedom to move."""
-    table = race.table
-    length = table.board.finish_level
-    progress = [0] * (table.players + 1)
-    covered = 0
-    for cell, stack in enumerate(race.stacks):
-        if not stack:
-            continue
-        for owner, size, _ in PIECES[stack]:
-            to_go = length - table.courses[owner].level[cell]
-            # A level counts for more at the rear, since a straggler finds nothing to jump.
-            progress[table.teams[owner]] -= _URGENCY[size] * to_go * (length + to_go)
-            if owner == seat and to_go and size != TOP_SIZE[stack]:
-                covered += 1
-    team = table.teams[seat]
-    lead = progress[team] - max([progress[other] for other in table.teams[1:] if other != team])
-    return lead + (_CAN_ADVANCE - _COVERED * covered if can_advance(race, seat) else 0)
+def evaluate(race: Race, racer: Racer) -> float:
+    """The lead of the racer's team over the best other team, and a little for the racer's freedom to move."""
+    length = race.table.finish_level
+    lags: list[i64] = [0] * len(race.racers)
+    covered: i64 = 0
+    for other in race.racers:
+        cells = other.tops
+        while cells:
+            bit = cells & -cells
+            cells ^= bit
+            cell = other.course.by_slot[bit % SLOTS].cell
+            top = stack = race.stacks[cell]
+            while stack.seat:
+                owner = race.racers[stack.seat - 1]
+                to_go = owner.course.spots[cell].to_go
+                # A level counts for more at the rear, since a straggler finds nothing to jump.
+                lags[owner.team - 1] += _urgency(stack.size) * to_go * (length + to_go)
+                if owner is racer and to_go and stack is not top:
+                    covered += 1
+                stack = STACKS[stack.below]
+    lead: int = min([lags[other.team - 1] for other in race.racers if other.team != racer.team]) - lags[racer.team - 1]
+    if can_advance(race, racer):
+        lead += _CAN_ADVANCE - _COVERED * covered
+    return lead
+
+
+def _urgency(size: i64) -> i64:
+    return _SMALL_URGENCY if size == SMALL else _MEDIUM_URGENCY if size == MEDIUM else _LARGE_URGENCY

@@ -1,22 +1,21 @@
 """Moscow Ice behind the `Game` interface: its options, the order of turns, and the result."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import TYPE_CHECKING, ClassVar, Self
+
+from mypy_extensions import i64
 
 from referee.games.errors import BadOption
 from referee.games.fields import Fields
-from referee.games.game import Game, rank
+from referee.games.game import Game
 from referee.games.moscow_ice.evaluation import evaluate
-from referee.games.moscow_ice.moves import PASS, legal_moves
+from referee.games.moscow_ice.moves import PASS, is_legal, legal_moves
 from referee.games.moscow_ice.picture import draw
-from referee.games.moscow_ice.position import read_position, write_position
-from referee.games.moscow_ice.race import Race, race_of
+from referee.games.moscow_ice.position import read_position
+from referee.games.moscow_ice.race import Racer
 from referee.games.moscow_ice.refusals import check_move
-from referee.games.moscow_ice.stacks import FULL
-from referee.games.moscow_ice.table import Table, board_for, table_for
+from referee.games.moscow_ice.set_up import spell_swap_start, start
 from referee.games.options import Options
-from referee.wording import listing, quote
 
 if TYPE_CHECKING:
     from referee.games.drawing import Picture
@@ -36,59 +35,72 @@ class MoscowIce(Game):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        sides = board_for(self.players).sides
-        partners = options.flag("partners")
-        if partners and self.players == sides:
-            raise BadOption(f"partners=true needs 4 or 6 players: with {self.players} it must be false")
-        swapped = _settle_swap_start(options, self.players, sides)
+        players, partners = self.players, options.flag("partners")
+        if partners and players < 4:
+            raise BadOption(f"partners=true needs 4 or 6 players: with {players} it must be false")
+        swap_start = options.text("swap_start", "none")
+        if swap_start != "none":
+            swap_start = spell_swap_start(swap_start, players)
+        options.settle("swap_start", swap_start)
         closed, sticky, back = options.flag("closed_lines"), options.flag("sticky_jumps"), options.flag("back_jumps")
-        self._race = _start(table_for(self.players, partners, closed, sticky, back), tuple(swapped)).copy()
+        self._race = start(players, partners, swap_start, closed, sticky, back).copy()
 
     def copy(self) -> Self:
         twin = self._blank_twin()
         twin._race = self._race.copy()
         return twin
 
+    def _mover(self) -> Racer:
+        return self._race.racers[(self.to_move or 1) - 1]
+
+    def legal_moves(self) -> tuple[str, ...]:
+        # The moves are generated in byte order, and even to confirm that is a large part of a turn's cost.
+        legal = self._legal
+        if legal is None:
+            legal = self._legal = () if self.to_move is None else tuple(self.generate_moves())
+        return legal
+
     def generate_moves(self) -> list[str]:
-        return legal_moves(self._race, self.to_move or 0)
+        return legal_moves(self._race, self._mover())
 
     def check_move(self, move: str) -> None:
-        check_move(self._race, self.to_move or 0, move)
+        if not is_legal(self._race, self._mover(), move):
+            check_move(self._race, self._mover(), move)
 
     def apply_move(self, move: str) -> None:
-        race, seat = self._race, self.to_move or 0
+        race, racer = self._race, self._mover()
         table = race.table
         if move != PASS:
-            origin, target = table.board.move_cells[move]
-            race.move(origin, target)
-            if race.scores[seat] == table.full_score and race.has_won(seat):
+            origin, target = table.move_cells[move]
+            race.move(racer, origin, target)
+            if racer.score == table.full_score and race.has_won(racer):
                 self.to_move = None
                 return
-        seat = seat % table.players + 1
-        while table.partners and race.has_finished(seat):
-            seat = seat % table.players + 1
-        self.to_move = seat
+        index: i64 = racer.seat % table.players
+        while table.partners and race.has_finished(race.racers[index]):
+            index = (index + 1) % table.players
+        self.to_move = index + 1
 
     def team(self, seat: int) -> int:
         return self._race.table.teams[seat]
 
     def is_out(self, seat: int) -> bool:
-        return self._race.table.partners and self._race.has_finished(seat)
+        race = self._race
+        return race.table.partners and race.has_finished(race.racers[seat - 1])
 
     def scores(self) -> list[int]:
-        return self._race.scores[1:]
+        return [racer.score for racer in self._race.racers]
 
     def places(self) -> list[int]:
         race = self._race
-        seats, teams = race.table.seats, race.table.teams
-        if self.to_move is None:
-            return rank([race.has_won(seat) for seat in seats])
         # A seat can hem in its own blocking piece and so stop the race for good, which must not earn it a draw.
-        blocking = {teams[seat] for seat in seats if race.blocking_cells(seat)}
-        return rank([teams[seat] not in blocking for seat in seats])
+        over = self.to_move is None
+        behind = [racer.team for racer in race.racers if (not race.has_won(racer) if over else race.blocking(racer))]
+        ahead = [racer for racer in race.racers if racer.team not in behind]
+        return [len(ahead) + 1 if racer.team in behind else 1 for racer in race.racers]
 
     def evaluate(self, seat: int) -> float:
-        return evaluate(self._race, seat)
+        return evaluate(self._race, self._race.racers[seat - 1])
 
     def showboard(self) -> str:
         return draw(self._race, self.to_move)
@@ -104,32 +116,9 @@ class MoscowIce(Game):
         return art.describe(self._race, move)
 
     def write_fields(self) -> dict[str, str]:
-        return write_position(self._race, self.to_move)
+        names = self._race.table.names
+        stacks = [f"{names[cell]}/{stack.spelling}" for cell, stack in enumerate(self._race.stacks) if stack.seat]
+        return {"turn": str(self.to_move or "-"), "stacks": ",".join(stacks)}
 
     def read_fields(self, fields: Fields) -> None:
         self._race, self.to_move = read_position(self._race.table, fields)
-
-
-def _settle_swap_start(options: Options, players: int, sides: int) -> list[int]:
-    text = options.text("swap_start", "none")
-    words = [] if text == "none" else text.split(",")
-    if words and players == sides:
-        raise BadOption(f"swap_start needs 4 or 6 players: with {players} it must be none, not {quote(text)}")
-    allowed = [str(side) for side in range(1, sides + 1)]
-    if not set(words) <= set(allowed) or len(set(words)) < len(words):
-        raise BadOption(
-            f"swap_start must be none, or some of the sides {listing(allowed, 'and')}, each once and with commas "
-            f"between them, not {quote(text)}"
-        )
-    options.settle("swap_start", ",".join(sorted(words)) or "none")
-    return sorted([int(word) for word in words])
-
-
-@cache
-def _start(table: Table, swapped_sides: tuple[int, ...]) -> Race:
-    """The set-up, which every game with these options copies."""
-    stacks = [0] * len(table.board.names)
-    for seat in table.seats:
-        for cell in table.start_cells(seat, list(swapped_sides)):
-            stacks[cell] = seat * FULL
-    return race_of(table, stacks)

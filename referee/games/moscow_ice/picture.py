@@ -4,8 +4,7 @@ from typing import Final
 
 from referee.games.moscow_ice.board import FILES, SEGMENTS
 from referee.games.moscow_ice.moves import PASS, forced_origins, legal_moves
-from referee.games.moscow_ice.race import Race
-from referee.games.moscow_ice.stacks import PIECES, SPELLING
+from referee.games.moscow_ice.race import Race, Racer, spots_of
 from referee.wording import listing
 
 _CELL_WIDTH: Final = 6
@@ -28,12 +27,12 @@ Canvas = dict[tuple[int, int], str]
 def draw(race: Race, to_move: int | None) -> str:
     board = _segments(race, to_move or 1) if race.table.board.has_centre else _square(race)
     key = "Key: S Small, M Medium, L Large, with its seat, bottom first: S1L2 is 1's Small under 2's Large."
-    seats = [_seat(race, seat) for seat in race.table.seats]
+    seats = [_seat(race, racer) for racer in race.racers]
     return "\n".join([*board, key, *_variants(race), *seats, _decision(race, to_move)])
 
 
 def _stack(race: Race, cell: int) -> str:
-    return SPELLING[race.stacks[cell]].upper().center(_CELL_WIDTH)
+    return race.stacks[cell].spelling.upper().center(_CELL_WIDTH)
 
 
 def _square(race: Race) -> list[str]:
@@ -74,7 +73,7 @@ def _segments(race: Race, seat: int) -> list[str]:
         for index, corner in enumerate(corners):
             _draw_edge(canvas, corner, corners[index - 1])
         x, y = (corners[0][0] + corners[2][0]) // 2, (corners[0][1] + corners[2][1]) // 2
-        _write(canvas, x - 3, y - 1, f"{name}:{course.level[cell]}")
+        _write(canvas, x - 3, y - 1, f"{name}:{course.spots[cell].level}")
         _write(canvas, x - 3, y, _stack(race, cell))
     for x, y, label in _LINE_LABELS:
         _write(canvas, x, y, label)
@@ -117,30 +116,35 @@ def _variants(race: Race) -> list[str]:
     return [f"Played with {listing(chosen, 'and')}."] if chosen else []
 
 
-def _seat(race: Race, seat: int) -> str:
-    table = race.table
-    course, names = table.courses[seat], table.board.names
-    home = [owner for cell in course.finish for owner, _, _ in PIECES[race.stacks[cell]]].count(seat)
+def _names(race: Race, racer: Racer, cells: int) -> list[str]:
+    return [race.table.names[spot.cell] for spot in spots_of(racer, cells)]
+
+
+def _seat(race: Race, racer: Racer) -> str:
+    table, seat, course = race.table, racer.seat, racer.course
+    home = [owner for spot in course.finish for owner, _ in race.stacks[spot.cell].pieces].count(seat)
+    finish = " ".join([table.names[spot.cell] for spot in course.finish])
     partners = [
         f" (partner of {other})" for other in table.seats if other != seat and table.teams[other] == table.teams[seat]
     ]
     line = (
-        f"Seat {seat}{''.join(partners)}: side {course.side + 1}, to {' '.join([names[c] for c in course.finish])}, "
-        f"{home} of {3 * table.pieces_a_size} home, score {race.scores[seat]}"
+        f"Seat {seat}{''.join(partners)}: side {course.side + 1}, to {finish}, "
+        f"{home} of {3 * table.pieces_a_size} home, score {racer.score}"
     )
-    blocking = [names[cell] for cell in sorted(race.blocking_cells(seat))]
+    blocking = _names(race, racer, race.blocking(racer))
     return f"{line}, blocks on {' '.join(blocking)}" if blocking else line
 
 
 def _decision(race: Race, to_move: int | None) -> str:
     table = race.table
     if to_move is None:
-        winners = [seat for seat in table.seats if race.has_won(seat)]
+        winners = [racer.seat for racer in race.racers if race.has_won(racer)]
         return f"The game is over: {'seats' if table.partners else 'seat'} {listing(winners, 'and')} won."
-    moves = sorted(legal_moves(race, to_move))
+    racer = race.racers[to_move - 1]
+    moves = legal_moves(race, racer)
     if moves == [PASS]:
         return f"Seat {to_move} has no move, and must pass: write pass."
-    if forced := [table.board.names[cell] for cell in sorted(forced_origins(race, to_move))]:
+    if forced := _names(race, racer, forced_origins(race, racer)):
         return f"Seat {to_move} blocks, and must move from {listing(forced)}: write from-to, like {moves[0]}."
     ending = ", or pass" if PASS in moves else ""
     return f"Seat {to_move} to step or jump with a top piece: write from-to, like {moves[0]}{ending}."

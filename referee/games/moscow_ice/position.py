@@ -1,4 +1,4 @@
-"""Writing a position, and reading one back with a refusal for what the rules cannot bring about."""
+"""Reading a position, with a refusal for what the rules cannot bring about."""
 
 import re
 from typing import Final
@@ -6,27 +6,11 @@ from typing import Final
 from referee.games.errors import BadPosition
 from referee.games.fields import Fields
 from referee.games.moscow_ice.race import Race, race_of
-from referee.games.moscow_ice.stacks import (
-    FULL,
-    IS_MIXED,
-    PIECES,
-    SIZE_NAMES,
-    SIZES,
-    SPELLING,
-    TOP_SEAT,
-    TOP_SIZE,
-    owner,
-)
+from referee.games.moscow_ice.stacks import FULL, SIZE_NAMES, SIZES, STACKS
 from referee.games.moscow_ice.table import FINISH, Table
 from referee.wording import quote
 
 _STACK: Final = re.compile(r"([^/]+)/(?=.)(?:s([1-9]))?(?:m([1-9]))?(?:l([1-9]))?")
-
-
-def write_position(race: Race, to_move: int | None) -> dict[str, str]:
-    names = race.table.board.names
-    stacks = [f"{names[cell]}/{SPELLING[stack]}" for cell, stack in enumerate(race.stacks) if stack]
-    return {"turn": str(to_move or "-"), "stacks": ",".join(stacks)}
 
 
 def read_position(table: Table, fields: Fields) -> tuple[Race, int | None]:
@@ -64,7 +48,7 @@ def _read_stacks(table: Table, items: list[str]) -> list[int]:
 
 def _check_counts(table: Table, stacks: list[int]) -> None:
     for size in SIZES:
-        owners = [owner(stack, size) for stack in stacks if stack]
+        owners = [seat for stack in stacks for seat, piece in STACKS[stack].pieces if piece == size]
         for seat in table.seats:
             count = owners.count(seat)
             if count != table.pieces_a_size:
@@ -73,20 +57,19 @@ def _check_counts(table: Table, stacks: list[int]) -> None:
 
 def _check_lines(table: Table, stacks: list[int]) -> None:
     for cell, side in table.board.line_of.items():
-        stack, name = stacks[cell], table.board.names[cell]
-        for seat, _, _ in PIECES[stack]:
+        stack, name = STACKS[stacks[cell]], table.board.names[cell]
+        for seat, _ in stack.pieces:
             if table.courses[seat].side != side:
                 raise BadPosition(f"{name} is on a line of side {side + 1}, where no piece of seat {seat} can stop")
-        if IS_MIXED[stack]:
+        if stack.held:
             raise BadPosition(f"{name} is on a line of side {side + 1}, where no seat can cover another")
-        seat = TOP_SEAT[stack]
-        if stack and table.courses[seat].zone[cell] == FINISH and stack != seat * FULL % (8 * TOP_SIZE[stack]):
+        in_order = not stack.seat or stack.number == stack.seat * FULL % (8 * stack.size)
+        if not in_order and table.courses[stack.seat].spots[cell].zone == FINISH:
             raise BadPosition(f"{name} is on a finish line, where a Medium needs a Small under it and a Large a Medium")
 
 
 def _check_turn(race: Race, to_move: int | None) -> None:
-    table = race.table
-    winners = sorted({table.teams[seat] for seat in table.seats if race.has_won(seat)})
+    winners = sorted({racer.team for racer in race.racers if race.has_won(racer)})
     if len(winners) > 1:
         raise BadPosition(f"seats {winners[0]} and {winners[1]} cannot both have won: the first to win ends the game")
     if to_move is None:
@@ -94,5 +77,5 @@ def _check_turn(race: Race, to_move: int | None) -> None:
             raise BadPosition("turn is -, but nobody has won")
     elif winners:
         raise BadPosition(f"seat {winners[0]} has won, so turn must be -")
-    elif race.has_finished(to_move):
+    elif race.has_finished(race.racers[to_move - 1]):
         raise BadPosition(f"seat {to_move} has finished, so it cannot be to move")

@@ -1,143 +1,150 @@
 """Where the pieces stand, and what follows from that alone: who is stalemated, who blocks, who has finished.
 
-`stacks` is the whole truth. The other lists are tallies of it, which spare a turn any scan of the board. A stack on a
+`stacks` is the whole truth. Each `Racer` holds tallies of it, which spare a turn any scan of the board. A stack on a
 start or finish line is always one seat's, so no piece is held there.
 """
 
-from referee.games.moscow_ice.stacks import FULL, IS_MIXED, PIECES, TOP_SEAT, TOP_SIZE
-from referee.games.moscow_ice.table import Table
+from typing import Final, final
+
+from mypy_extensions import i64, mypyc_attr
+
+from referee.games.moscow_ice.stacks import EMPTY, SMALL, STACKS, Stack
+from referee.games.moscow_ice.table import SLOTS, Course, Spot, Table
 
 
+@final
+@mypyc_attr(acyclic=True)
+class Racer:
+    """One seat. Its masks are of its own course."""
+
+    def __init__(self, seat: i64, team: i64, course: Course) -> None:
+        self.seat: Final = seat
+        self.team: Final = team
+        self.course: Final = course
+        self.score: i64 = 0
+        self.tops: i64 = 0
+        """The cells whose top piece is its own."""
+        self.holds: i64 = 0
+        """Those of `tops` that have a piece of another seat."""
+        self.runners: i64 = 0
+        """How many of its pieces are not held and more than a level short of the finish. One rules out stalemate."""
+        self.waiting: i64 = 0
+        """The sum of the sizes of its pieces that are not held and just one level short."""
+
+    def copy(self) -> "Racer":
+        twin = Racer(self.seat, self.team, self.course)
+        twin.score, twin.tops, twin.holds = self.score, self.tops, self.holds
+        twin.runners, twin.waiting = self.runners, self.waiting
+        return twin
+
+    def tally(self, cell: i64, stack: Stack, change: i64) -> None:
+        """Count a stack that it tops in (1) or out (-1)."""
+        spot = self.course.spots[cell]
+        self.tops ^= spot.bit
+        if stack.held:
+            self.holds ^= spot.bit
+        if spot.to_go > 1:
+            self.runners += change * stack.free_count
+        elif spot.to_go:
+            self.waiting += change * stack.free_sizes
+
+
+@final
+@mypyc_attr(acyclic=True)
 class Race:
-    """Lists by seat have an unused entry 0."""
-
-    def __init__(
-        self,
-        table: Table,
-        stacks: list[int],
-        tops: list[list[int]],
-        scores: list[int],
-        runners: list[int],
-        mixed: list[int],
-    ) -> None:
-        self.table = table
-        self.stacks = stacks
-        self.tops = tops
-        """By seat, the cells whose top piece is that seat's, in no fixed order."""
-        self.scores = scores
-        self.runners = runners
-        """By seat, how many pieces are not held and more than a level short of the finish. One rules out stalemate."""
-        self.mixed = mixed
-        """The cells where a piece is held, in no fixed order."""
+    def __init__(self, table: Table, stacks: list[Stack], racers: list[Racer]) -> None:
+        self.table: Final = table
+        self.stacks: Final = stacks
+        """By cell."""
+        self.racers: Final = racers
+        """By seat less one."""
 
     def copy(self) -> "Race":
-        tops = [cells.copy() for cells in self.tops]
-        return Race(self.table, self.stacks.copy(), tops, self.scores.copy(), self.runners.copy(), self.mixed.copy())
+        return Race(self.table, self.stacks.copy(), [racer.copy() for racer in self.racers])
 
-    def move(self, origin: int, target: int) -> None:
-        """Take the top piece of `origin` to `target`."""
-        stacks = self.stacks
-        stack, under = stacks[origin], stacks[target]
-        seat, size = TOP_SEAT[stack], TOP_SIZE[stack]
-        left, made = stack % size, under + seat * size
-        course = self.table.courses[seat]
-        self.scores[seat] += course.level[target] - course.level[origin]
-        if IS_MIXED[stack] or IS_MIXED[made]:
-            self.put(origin, left)
-            self.put(target, made)
-            return
-        # Only this seat's pieces are involved, so nothing is held or set free.
-        stacks[origin], stacks[target] = left, made
-        if not left:
-            self.tops[seat].remove(origin)
-        if not under:
-            self.tops[seat].append(target)
-        if course.is_far[origin] and not course.is_far[target]:
-            self.runners[seat] -= 1
+    def move(self, racer: Racer, origin: i64, target: i64) -> None:
+        """Take the racer's top piece of `origin` to `target`."""
+        stack, spots = self.stacks[origin], racer.course.spots
+        racer.score += spots[target].level - spots[origin].level
+        self.put(origin, STACKS[stack.below])
+        self.put(target, STACKS[self.stacks[target].number + stack.number - stack.below])
 
-    def put(self, cell: int, stack: int) -> None:
+    def put(self, cell: i64, stack: Stack) -> None:
         """Replace a cell's stack, and keep every tally but the scores."""
         old = self.stacks[cell]
         self.stacks[cell] = stack
-        if old:
-            self.tops[TOP_SEAT[old]].remove(cell)
-            self._count_runners(cell, old, -1)
-            if IS_MIXED[old]:
-                self.mixed.remove(cell)
-        if stack:
-            self.tops[TOP_SEAT[stack]].append(cell)
-            self._count_runners(cell, stack, 1)
-            if IS_MIXED[stack]:
-                self.mixed.append(cell)
+        if old.seat:
+            self.racers[old.seat - 1].tally(cell, old, -1)
+        if stack.seat:
+            self.racers[stack.seat - 1].tally(cell, stack, 1)
 
-    def _count_runners(self, cell: int, stack: int, change: int) -> None:
-        for seat, _, held in PIECES[stack]:
-            if not held and self.table.courses[seat].is_far[cell]:
-                self.runners[seat] += change
+    def has_finished(self, racer: Racer) -> bool:
+        return racer.score == self.table.full_score
 
-    def has_finished(self, seat: int) -> bool:
-        return self.scores[seat] == self.table.full_score
+    def has_won(self, racer: Racer) -> bool:
+        """Whether the racer has finished, and so has its partner if it has one."""
+        for other in self.racers:  # noqa: SIM110 (a generator costs several times as much)
+            if other.team == racer.team and not self.has_finished(other):
+                return False
+        return True
 
-    def has_won(self, seat: int) -> bool:
-        """Whether the seat has finished, and so has its partner if it has one."""
-        table = self.table
-        if not self.has_finished(seat):
-            return False
-        return not table.partners or self.has_finished((seat - 1 + table.board.sides) % table.players + 1)
-
-    def finish_takes(self, seat: int, size: int) -> bool:
-        """Whether some cell of the seat's finish line would take its piece of this size now."""
-        footing = seat * FULL % size
-        for cell in self.table.courses[seat].finish:  # noqa: SIM110 (a generator costs several times as much)
-            if self.stacks[cell] == footing:
+    def _finish_takes(self, racer: Racer, sizes: i64) -> bool:
+        """Whether some cell of the racer's finish line would now take its piece of one of these summed sizes."""
+        for spot in racer.course.finish:
+            stack = self.stacks[spot.cell]
+            wanted: i64 = stack.size << 3 if stack.seat else SMALL
+            if sizes & 7 * wanted and (stack.seat == racer.seat or not stack.seat):
                 return True
         return False
 
-    def _only_waits(self, seat: int) -> bool:
-        """Whether each piece that is neither held nor home stands a level short, and no finish cell would take it.
-
-        With a held piece besides, that is stalemate.
-        """
-        if self.runners[seat]:
-            return False
-        for cell in self.table.courses[seat].brink:
-            for owner, size, held in PIECES[self.stacks[cell]]:
-                if owner == seat and not held and self.finish_takes(seat, size):
-                    return False
-        return True
-
-    def stalemated_under(self, cell: int) -> int:
+    def stalemated_under(self, cell: i64) -> i64:
         """A stalemated seat that the top piece of `cell` blocks, or 0."""
-        stack = self.stacks[cell]
-        for seat, _, _ in PIECES[stack]:
-            if seat != TOP_SEAT[stack] and self._only_waits(seat):
+        for seat in self.stacks[cell].held:
+            racer = self.racers[seat - 1]
+            if not racer.runners and not self._finish_takes(racer, racer.waiting):
                 return seat
         return 0
 
-    def blocking_cells(self, seat: int) -> list[int]:
-        """The stacks that the seat tops and that hold a piece of another, stalemated seat."""
-        return [cell for cell in self.mixed if TOP_SEAT[self.stacks[cell]] == seat and self.stalemated_under(cell)]
+    def blocking(self, racer: Racer) -> i64:
+        """The cells that the racer tops and that hold a piece of another, stalemated seat."""
+        found: i64 = 0
+        cells = racer.holds
+        while cells:
+            bit = cells & -cells
+            cells ^= bit
+            if self.stalemated_under(racer.course.by_slot[bit % SLOTS].cell):
+                found |= bit
+        return found
 
-    def would_block(self, origin: int, target: int) -> int:
-        """A seat with a piece on `target` that would be stalemated once the top piece of `origin` lay there, or 0."""
-        mover = TOP_SEAT[self.stacks[origin]]
-        pieces = PIECES[self.stacks[target]]
-        for seat, _, _ in pieces:
-            # A seat with more runners than the move covers pieces keeps one of them.
-            if seat != mover and self.runners[seat] <= len(pieces):
-                after = self.copy()
-                after.move(origin, target)
-                return after.stalemated_under(target)
+    def would_block(self, origin: i64, target: i64) -> i64:
+        """A seat with a piece on `target` that would be stalemated once the top piece of `origin` lay there, or 0.
+
+        Such a move changes no finish line, since another seat's piece is never covered there.
+        """
+        stack, covered = self.stacks[origin], self.stacks[target]
+        freed = STACKS[stack.below]
+        for seat in STACKS[covered.number + stack.number - stack.below].held:
+            after = self.racers[seat - 1].copy()
+            if covered.seat == seat:
+                after.tally(target, covered, -1)
+            if freed.seat == seat:
+                after.tally(origin, freed, 1)
+            if not after.runners and not self._finish_takes(after, after.waiting):
+                return seat
         return 0
 
 
-def race_of(table: Table, stacks: list[int]) -> Race:
-    """The race with these stacks, one for each cell."""
-    entries = table.players + 1
-    race = Race(table, [0] * len(stacks), [[] for _ in range(entries)], [0] * entries, [0] * entries, [])
-    for cell, stack in enumerate(stacks):
-        if stack:
-            race.put(cell, stack)
-            for seat, _, _ in PIECES[stack]:
-                race.scores[seat] += table.courses[seat].level[cell]
+def race_of(table: Table, numbers: list[int]) -> Race:
+    """The race with the stacks of these numbers, one for each cell."""
+    racers = [Racer(seat, table.teams[seat], table.courses[seat]) for seat in table.seats]
+    race = Race(table, [EMPTY] * len(numbers), racers)
+    for cell, number in enumerate(numbers):
+        race.put(cell, STACKS[number])
+        for seat, _ in STACKS[number].pieces:
+            racers[seat - 1].score += table.courses[seat].spots[cell].level
     return race
+
+
+def spots_of(racer: Racer, cells: i64) -> list[Spot]:
+    """The cells of one of the racer's masks, in order."""
+    return [spot for spot in racer.course.spots if spot.bit & cells]

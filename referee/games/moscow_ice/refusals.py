@@ -6,33 +6,33 @@ from typing import Final, NoReturn
 
 from referee.games.errors import IllegalMove, UnreadableMove
 from referee.games.moscow_ice.board import Board
-from referee.games.moscow_ice.moves import PASS, can_advance, forced_origins, is_opponents, jump_ends, moves_from
-from referee.games.moscow_ice.race import Race
-from referee.games.moscow_ice.stacks import MEDIUM, SIZE_NAMES, SMALL, TOP_SEAT, TOP_SIZE, keeps_order
-from referee.games.moscow_ice.table import FINISH, FOREIGN, OPEN, Course
+from referee.games.moscow_ice.moves import PASS, ends_from, forced_origins, is_opponents, jump_ends
+from referee.games.moscow_ice.race import Race, Racer, spots_of
+from referee.games.moscow_ice.set_up import enters_start, leaves_finish
+from referee.games.moscow_ice.stacks import MEDIUM, SIZE_NAMES, SMALL, Stack
+from referee.games.moscow_ice.table import FINISH, FOREIGN, OPEN, SLOTS, Course
 from referee.wording import listing, quote
 
 _MOVE: Final = re.compile(r"([a-z][0-9]{1,2})-([a-z][0-9]{1,2})")
 
 
-def check_move(race: Race, seat: int, move: str) -> None:
+def check_move(race: Race, racer: Racer, move: str) -> None:
     if move == PASS:
-        _check_pass(race, seat)
+        _check_pass(race, racer)
         return
     board = race.table.board
     cells = board.move_cells.get(move)
     if cells is None:
         _refuse_text(board, move)
     origin, target = cells
-    course = race.table.courses[seat]
-    _check_lift(race, seat, origin)
+    course = racer.course
+    _check_lift(race, racer.seat, origin)
     if target == origin:
         raise IllegalMove("same-cell", f"a move may not end on {board.names[origin]}, where it began")
-    if race.mixed:
-        _check_release(race, seat, origin)
+    _check_release(race, racer, origin)
     _check_direction(race, course, origin, target, False)
     _check_footing(race, course, origin, target)
-    if not board.is_step[origin][target] and target not in jump_ends(race, course, origin):
+    if not board.is_step[origin][target] and not jump_ends(race, course.spots[origin]) & course.spots[target].bit:
         _refuse_series(race, course, origin, target)
     _check_last_landing(race, course, origin, target)
 
@@ -47,60 +47,60 @@ def _refuse_text(board: Board, move: str) -> NoReturn:
     raise IllegalMove("no-such-cell", f"this board has no cell {quote(missing)}")
 
 
-def _check_pass(race: Race, seat: int) -> None:
-    _check_release(race, seat, None)
-    if can_advance(race, seat):
-        board, level = race.table.board, race.table.courses[seat].level
-        example = min(
-            move
-            for origin in race.tops[seat]
-            for move in moves_from(race, origin)
-            if level[board.move_cells[move][1]] > level[origin]
-        )
-        raise IllegalMove("can-advance", f"seat {seat} may not pass while it can reach a higher level, as by {example}")
+def _check_pass(race: Race, racer: Racer) -> None:
+    _check_release(race, racer, None)
+    for origin in spots_of(racer, racer.tops):
+        if higher := ends_from(race, racer, origin) & origin.higher:
+            example = origin.moves[(higher & -higher) % SLOTS]
+            raise IllegalMove(
+                "can-advance", f"seat {racer.seat} may not pass while it can reach a higher level, as by {example}"
+            )
 
 
 def _check_lift(race: Race, seat: int, origin: int) -> None:
     stack, name = race.stacks[origin], race.table.board.names[origin]
-    if not stack:
+    if not stack.seat:
         raise IllegalMove("no-piece", f"there is no piece on {name}")
-    if TOP_SEAT[stack] != seat:
+    if stack.seat != seat:
         raise IllegalMove("not-your-piece", f"the top piece on {name} is {_top_piece(stack)}")
 
 
-def _check_release(race: Race, seat: int, origin: int | None) -> None:
-    forced = forced_origins(race, seat)
+def _check_release(race: Race, racer: Racer, origin: int | None) -> None:
+    origins = forced_origins(race, racer)
+    forced = [spot.cell for spot in spots_of(racer, origins)] if origins else []
     if forced and origin not in forced:
-        forced.sort()
         cells = listing([race.table.board.names[cell] for cell in forced])
         victims = listing([f"seat {other}" for other in sorted({race.stalemated_under(c) for c in forced})], "and")
-        raise IllegalMove("must-release", f"seat {seat} holds {victims} in stalemate, so it must move from {cells}")
+        raise IllegalMove(
+            "must-release", f"seat {racer.seat} holds {victims} in stalemate, so it must move from {cells}"
+        )
 
 
 def _check_direction(race: Race, course: Course, left: int, cell: int, may_fall: bool) -> None:
-    if course.level[cell] >= course.level[left]:
+    before, after = course.spots[left], course.spots[cell]
+    if after.level >= before.level:
         return
     names = race.table.board.names
-    if course.leaves_finish(left, cell):
+    if leaves_finish(before, after):
         raise IllegalMove(
             "leaves-finish", f"a piece may not leave its finish line, as from {names[left]} to {names[cell]}"
         )
-    if course.enters_start(left, cell):
+    if enters_start(before, after):
         raise IllegalMove(
             "enters-start", f"a piece may not return to its start line, as from {names[left]} to {names[cell]}"
         )
     if not may_fall:
         raise IllegalMove(
             "level-falls",
-            f"{names[left]} to {names[cell]} goes back from level {course.level[left]} to level {course.level[cell]}",
+            f"{names[left]} to {names[cell]} goes back from level {before.level} to level {after.level}",
         )
 
 
 def _check_footing(race: Race, course: Course, origin: int, cell: int) -> None:
-    size, under, name = TOP_SIZE[race.stacks[origin]], race.stacks[cell], race.table.board.names[cell]
-    if under >= size:
+    size, under, name = race.stacks[origin].size, race.stacks[cell], race.table.board.names[cell]
+    if under.size >= size:
         raise IllegalMove("not-smaller", f"a {SIZE_NAMES[size]} may not land on {_top_piece(under)} on {name}")
-    if course.zone[cell] == FINISH and not keeps_order(under, size):
+    if course.spots[cell].zone == FINISH and under.size != size >> 3:
         needed = SIZE_NAMES[SMALL if size == MEDIUM else MEDIUM]
         raise IllegalMove(
             "finish-order", f"on the finish line a {SIZE_NAMES[size]} must land on a {needed}, and {name} has none"
@@ -108,12 +108,12 @@ def _check_footing(race: Race, course: Course, origin: int, cell: int) -> None:
 
 
 def _check_last_landing(race: Race, course: Course, origin: int, target: int) -> None:
-    zone, under, name = course.zone[target], race.stacks[target], race.table.board.names[target]
+    zone, under, name = course.spots[target].zone, race.stacks[target], race.table.board.names[target]
     if zone == FOREIGN:
         raise IllegalMove("foreign-line", f"a move may not end on {name}, which is on {_line(race, target)}")
-    if not under:
+    if not under.seat:
         return
-    if zone != OPEN and TOP_SEAT[under] != TOP_SEAT[race.stacks[origin]]:
+    if zone != OPEN and under.seat != race.stacks[origin].seat:
         raise IllegalMove(
             "covers-sharer", f"{name} is on {_line(race, target)}, where {_top_piece(under)} may not be covered"
         )
@@ -137,20 +137,21 @@ def _check_series(race: Race, course: Course, way: list[int]) -> None:
     table = race.table
     for left, cell in pairwise(way):
         origin, target, name = way[0], way[-1], table.board.names[cell]
-        _check_direction(race, course, left, cell, table.back_jumps and course.level[target] > course.level[origin])
+        may_fall = table.back_jumps and course.spots[target].level > course.spots[origin].level
+        _check_direction(race, course, left, cell, may_fall)
         _check_footing(race, course, origin, cell)
         if cell == target:
             _check_last_landing(race, course, origin, target)
-        elif table.closed_lines and course.zone[cell] == FOREIGN:
+        elif table.closed_lines and course.spots[cell].zone == FOREIGN:
             raise IllegalMove("closed-line", f"{name} is on {_line(race, cell)}, which is closed to other sides")
-        elif table.sticky_jumps and is_opponents(race, cell, TOP_SEAT[race.stacks[origin]]):
+        elif table.sticky_jumps and is_opponents(race, cell, race.stacks[origin].seat):
             raise IllegalMove("sticky-landing", f"landing on {_top_piece(race.stacks[cell])} on {name} ends the series")
 
 
 def _shortest_series(race: Race, origin: int, target: int) -> list[int]:
     """The cells of a series that has something to jump each time and heeds no other rule. Empty if there is none."""
-    stacks = race.stacks.copy()
-    stacks[origin] %= TOP_SIZE[stacks[origin]]
+    stacks = [stack.number for stack in race.stacks]
+    stacks[origin] = race.stacks[origin].below
     ways, seen = [[origin]], {origin}
     for way in ways:
         for over, cell in race.table.board.jumps[way[-1]]:
@@ -162,8 +163,8 @@ def _shortest_series(race: Race, origin: int, target: int) -> list[int]:
     return []
 
 
-def _top_piece(stack: int) -> str:
-    return f"seat {TOP_SEAT[stack]}'s {SIZE_NAMES[TOP_SIZE[stack]]}"
+def _top_piece(stack: Stack) -> str:
+    return f"seat {stack.seat}'s {SIZE_NAMES[stack.size]}"
 
 
 def _line(race: Race, cell: int) -> str:

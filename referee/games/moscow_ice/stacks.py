@@ -1,14 +1,16 @@
-"""The pieces on one cell, as a number.
+"""The pieces on one cell.
 
 Sizes grow upward, so a stack is no more than the seats that own its Small, its Medium and its Large. Those are the
 three octal digits of its number, the Small's lowest, with 0 for none. A size is the value of its digit's place, so:
 
-- a piece is `seat * size`, and is added to a stack to land on it;
-- `stack < size` says that the cell is empty or its top piece is smaller;
-- `stack % size` is what lies under a piece of that size.
+- a piece is `seat * size`, and is added to a stack's number to land on it;
+- `size >> 3` is the next smaller size, and 0 below the Small;
+- a sum of sizes counts the pieces of each in a digit of its own.
 """
 
-from typing import Final
+from typing import Final, final
+
+from mypy_extensions import i64
 
 SMALL: Final = 0o1
 MEDIUM: Final = 0o10
@@ -20,25 +22,41 @@ SIZES: Final = (SMALL, MEDIUM, LARGE)
 SIZE_NAMES: Final = {SMALL: "Small", MEDIUM: "Medium", LARGE: "Large"}
 
 
-def owner(stack: int, size: int) -> int:
-    """The seat whose piece of this size is in the stack, or 0."""
-    return stack // size % 8
+@final
+class Stack:
+    """There is one object for each number, in `STACKS`. Each but the empty one is a piece on top of another stack."""
+
+    def __init__(self, below: "Stack | None", seat: i64, size: i64) -> None:
+        self.seat: Final = seat
+        """Of the top piece, like `size`. Both are 0 on an empty cell."""
+        self.size: Final = size
+        self.below: i64 = 0
+        """The number of what lies under the top piece."""
+        self.pieces: list[tuple[int, int]] = []
+        """Seats and sizes, from the bottom up."""
+        self.held: tuple[i64, ...] = ()
+        """The seats in the stack other than the top piece's, from the bottom up."""
+        self.free_count: i64 = 0
+        """How many pieces are not held. They are all of the top piece's seat."""
+        self.free_sizes: i64 = 0
+        self.spelling = ""
+        """`s1l2`: seat 1's Small under seat 2's Large."""
+        if below is not None:
+            self.below = below.number
+            self.pieces = [*below.pieces, (seat, size)]
+            self.held = tuple([owner for owner, _ in below.pieces if owner != seat])
+            self.free_count = 1 + (below.free_count if below.seat == seat else 0)
+            self.free_sizes = size + (below.free_sizes if below.seat == seat else 0)
+            self.spelling = f"{below.spelling}{SIZE_NAMES[size][0].lower()}{seat}"
+        self.number: Final[i64] = self.below + seat * size
 
 
-def keeps_order(stack: int, size: int) -> bool:
-    """Whether the piece would be a Small on an empty cell, a Medium on a Small, or a Large on a Medium."""
-    return size >> 3 <= stack < size
+def _all_stacks() -> tuple[Stack, ...]:
+    stacks = [Stack(None, 0, 0)]
+    for size in SIZES:
+        stacks += [Stack(below, seat, size) for seat in range(1, 8) for below in stacks]
+    return tuple(stacks)
 
 
-def _pieces(stack: int) -> list[tuple[int, int, bool]]:
-    present = [(owner(stack, size), size) for size in SIZES if owner(stack, size)]
-    return [(seat, size, any(other != seat and above > size for other, above in present)) for seat, size in present]
-
-
-PIECES: Final = [_pieces(stack) for stack in range(8 * LARGE)]
-"""For each stack, from the bottom up: a piece's seat, its size, and whether another seat's piece holds it."""
-TOP_SEAT: Final = [pieces[-1][0] if pieces else 0 for pieces in PIECES]
-TOP_SIZE: Final = [pieces[-1][1] if pieces else 0 for pieces in PIECES]
-IS_MIXED: Final = [any(held for _, _, held in pieces) for pieces in PIECES]
-SPELLING: Final = ["".join(f"{SIZE_NAMES[size][0].lower()}{seat}" for seat, size, _ in pieces) for pieces in PIECES]
-"""`s1l2`: seat 1's Small under seat 2's Large."""
+STACKS: Final = _all_stacks()
+EMPTY: Final = STACKS[0]

@@ -1,7 +1,13 @@
-"""What the options fix for a whole game: the board, the sides and teams, and the moves that need no look at a piece."""
+"""What the options fix for a whole game. Nothing here changes once set_up.py has built it.
 
-from functools import cache
-from typing import Final
+A set of cells is a mask, in which each side numbers for itself the cells where its pieces can stop. There are at most
+62 of those, so a mask fits a machine word although the larger board does not. Bits are in the byte order of the
+cells' names, so moves that are listed lowest bit first need no sorting.
+"""
+
+from typing import Final, final
+
+from mypy_extensions import i64
 
 from referee.games.moscow_ice.board import Board, segment_board, square_board
 
@@ -11,110 +17,91 @@ START: Final = 1
 FINISH: Final = 2
 FOREIGN: Final = 3
 
-
-class Step:
-    """A step from some cell to its neighbour `cell`."""
-
-    def __init__(self, cell: int, move: str, zone: int, rises: bool) -> None:
-        self.cell = cell
-        self.move = move
-        self.zone = zone
-        self.rises = rises
+SLOTS: Final = 67
+"""Each bit of a word leaves a different remainder by this, so `bit % SLOTS` is an index that needs no counting."""
 
 
-class Jump:
-    """A jump from some cell, over its neighbour `over`, to `cell`."""
+@final
+class Spot:
+    """A cell as one side sees it. Its steps and jumps obey the rules on levels and on lines."""
 
-    def __init__(self, over: int, cell: int, zone: int) -> None:
-        self.over = over
-        self.cell = cell
-        self.zone = zone
-
-
-class Course:
-    """The board as one side sees it. Its steps and jumps obey the rules on levels and on lines."""
-
-    def __init__(self, board: Board, side: int, closed_lines: bool) -> None:
-        self.side = side
-        self.level = board.levels[side]
-        self.start = board.starts[side]
-        self.finish = board.at_level(side, board.finish_level)
-        self.brink = board.at_level(side, board.finish_level - 1)
-        """The cells one level short of the finish line."""
-        self.is_far = [level < board.finish_level - 1 for level in self.level]
-        self.zone = [FOREIGN if cell in board.line_of else OPEN for cell in range(len(board.names))]
-        for cell in self.start:
-            self.zone[cell] = START
-        for cell in self.finish:
-            self.zone[cell] = FINISH
-
-        cells = range(len(board.names))
-        self.steps = [self._steps(board, origin) for origin in cells]
-        self.any_jumps = [self._jumps(board, origin, closed_lines) for origin in cells]
+    def __init__(self, cell: i64, zone: i64, level: i64, to_go: i64, bit: i64) -> None:
+        self.cell: Final = cell
+        self.zone: Final = zone
+        self.level: Final = level
+        self.to_go: Final = to_go
+        """How many levels short of the finish line it is."""
+        self.bit: Final[i64] = 0 if zone == FOREIGN else bit
+        self.foreign_bit: Final[i64] = bit if zone == FOREIGN else 0
+        """The cells of the other sides' lines are numbered apart."""
+        self.higher: i64 = 0
+        """The cells on higher levels."""
+        self.neighbours: i64 = 0
+        """The cells of `steps`."""
+        self.steps: tuple[Spot, ...] = ()
+        self.jumps: tuple[Jump, ...] = ()
+        self.any_jumps: tuple[Jump, ...] = ()
         """Those that lose levels too, for `back_jumps`."""
-        self.jumps = [
-            [jump for jump in self.any_jumps[origin] if self.level[jump.cell] >= self.level[origin]] for origin in cells
-        ]
-
-    def leaves_finish(self, origin: int, cell: int) -> bool:
-        return self.zone[origin] == FINISH and self.zone[cell] != FINISH
-
-    def enters_start(self, origin: int, cell: int) -> bool:
-        return self.zone[origin] != START and self.zone[cell] == START
-
-    def _steps(self, board: Board, origin: int) -> list[Step]:
-        return [
-            Step(cell, board.moves[origin][cell], self.zone[cell], self.level[cell] > self.level[origin])
-            for cell in board.neighbours[origin]
-            if self.level[cell] >= self.level[origin] and self.zone[cell] != FOREIGN
-        ]
-
-    def _jumps(self, board: Board, origin: int, closed_lines: bool) -> list[Jump]:
-        return [
-            Jump(over, cell, self.zone[cell])
-            for over, cell in board.jumps[origin]
-            if not (self.leaves_finish(origin, cell) or self.enters_start(origin, cell))
-            and not (closed_lines and self.zone[cell] == FOREIGN)
-        ]
+        self.moves: tuple[str, ...] = ()
+        """The spelling of a move from here, by the slot of its target."""
 
 
+@final
+class Jump:
+    """A jump from some cell, over its neighbour `over`."""
+
+    def __init__(self, over: i64, landing: Spot) -> None:
+        self.over: Final = over
+        self.landing: Final = landing
+
+
+@final
+class Course:
+    """The board as one side sees it."""
+
+    def __init__(
+        self, side: int, spots: tuple[Spot, ...], by_slot: tuple[Spot, ...], finish: tuple[Spot, ...], lines: i64
+    ) -> None:
+        self.side: Final = side
+        self.spots: Final = spots
+        """By cell."""
+        self.by_slot: Final = by_slot
+        self.finish: Final = finish
+        self.lines: Final = lines
+        """The cells of its start and finish lines."""
+
+
+@final
 class Table:
-    """Never changed, and shared by all games with the same options. Lists by seat have an unused entry 0."""
+    """Shared by all games with the same options. Lists by seat have an unused entry 0."""
 
-    def __init__(self, players: int, partners: bool, closed_lines: bool, sticky_jumps: bool, back_jumps: bool) -> None:
-        self.players = players
-        self.partners = partners
-        self.closed_lines = closed_lines
-        self.sticky_jumps = sticky_jumps
-        self.back_jumps = back_jumps
-        self.board = board_for(players)
-        sides = self.board.sides
-        self.seats = list(range(1, players + 1))
-        self.shares_sides = players > sides
-        self.pieces_a_size = 2 if self.shares_sides else 4
-        self.full_score = 3 * self.pieces_a_size * self.board.finish_level
-        self.courses = [_course(self.board, (seat - 1) % sides, closed_lines) for seat in range(players + 1)]
-        self.teams = [0] + [(seat - 1) % sides + 1 if partners else seat for seat in self.seats]
-
-    def start_cells(self, seat: int, swapped_sides: list[int]) -> list[int]:
-        """Where the seat's full stacks begin. `swapped_sides` are counted from 1."""
-        course = self.courses[seat]
-        if not self.shares_sides:
-            return course.start
-        is_lower = seat <= self.board.sides
-        goes_first = is_lower != (course.side + 1 in swapped_sides)
-        return course.start[0 if goes_first else 1 :: 2]
+    def __init__(
+        self,
+        players: int,
+        courses: list[Course],
+        teams: list[int],
+        partners: bool,
+        closed_lines: bool,
+        sticky_jumps: bool,
+        back_jumps: bool,
+    ) -> None:
+        board = board_for(players)
+        self.board: Final = board
+        self.names: Final = board.names
+        self.move_cells: Final = board.move_cells
+        self.players: Final[i64] = players
+        self.seats: Final = list(range(1, players + 1))
+        self.courses: Final = courses
+        self.teams: Final = teams
+        self.partners: Final = partners
+        self.closed_lines: Final = closed_lines
+        self.sticky_jumps: Final = sticky_jumps
+        self.back_jumps: Final = back_jumps
+        self.shares_sides: Final = players > board.sides
+        self.pieces_a_size: Final = 2 if self.shares_sides else 4
+        self.finish_level: Final[i64] = board.finish_level
+        self.full_score: Final[i64] = 3 * self.pieces_a_size * board.finish_level
 
 
 def board_for(players: int) -> Board:
     return segment_board() if players % 3 == 0 else square_board()
-
-
-@cache
-def table_for(players: int, partners: bool, closed_lines: bool, sticky_jumps: bool, back_jumps: bool) -> Table:
-    return Table(players, partners, closed_lines, sticky_jumps, back_jumps)
-
-
-@cache
-def _course(board: Board, side: int, closed_lines: bool) -> Course:
-    return Course(board, side, closed_lines)
