@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Final
 
 from referee.games import drawing as d
-from referee.games.arktia.board import Board
+from referee.games.arktia.board import Board, Tile
 from referee.games.arktia.notation import KEEP, MELT, MOVE, PLACE, Move
 from referee.games.arktia.state import PLACE_NEUTRAL, State
 from referee.games.arktia.towers import KIND_NAMES, NEUTRAL, NOBODY, TOWER_C, Tower
@@ -69,20 +69,20 @@ class _Chart:
     """Where the tiles of one board lie in the picture."""
 
     def __init__(self, board: Board) -> None:
-        xs = [(file - rank / 2) * _ACROSS for rank, file in board.cells]
-        ys = [-1.5 * _RADIUS * rank for rank, _ in board.cells]
+        cells = [tile.cell for tile in board.tiles]
+        xs = [(file - rank / 2) * _ACROSS for rank, file in cells]
+        ys = [-1.5 * _RADIUS * rank for rank, _ in cells]
         wide, tall = max(xs) - min(xs) + _ACROSS, max(ys) - min(ys) + 2 * _RADIUS
         self.scale = math.floor(min(1.1, 568 / wide, 760 / tall) * 100) / 100
         self.height = round(tall * self.scale + 40)
         x, y = (max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2
-        self.centres = [
-            (d.WIDTH / 2 + (across - x) * self.scale, self.height / 2 + (down - y) * self.scale)
-            for across, down in zip(xs, ys, strict=True)
-        ]
-        self.names = board.names
+        self.centres = {
+            tile: (d.WIDTH / 2 + (across - x) * self.scale, self.height / 2 + (down - y) * self.scale)
+            for tile, across, down in zip(board.tiles, xs, ys, strict=True)
+        }
         self.sea = d.rectangle(0, 0, d.WIDTH, self.height, 14, fill="water")
 
-    def on(self, tile: int, *shapes: d.Shape) -> d.Shape:
+    def on(self, tile: Tile, *shapes: d.Shape) -> d.Shape:
         return d.group(shapes, *self.centres[tile], scale=self.scale)
 
 
@@ -90,9 +90,9 @@ _chart: Final = lru_cache(maxsize=16)(_Chart)
 
 
 @lru_cache(maxsize=4096)
-def _tile(chart: _Chart, tile: int, controller: int | None) -> d.Shape:
+def _tile(chart: _Chart, tile: Tile, controller: int | None) -> d.Shape:
     """`controller` is None where the tile has melted."""
-    outline, name = _hexagon(_RADIUS - 2.5), chart.names[tile]
+    outline, name = _hexagon(_RADIUS - 2.5), tile.name
     if controller is None:
         return chart.on(
             tile, d.polygon(outline, fill="none", stroke="ripple", dash=5), d.text(0, 0, name, 15, fill="ripple")
@@ -104,12 +104,12 @@ def _tile(chart: _Chart, tile: int, controller: int | None) -> d.Shape:
 
 
 @lru_cache(maxsize=4096)
-def _standing(chart: _Chart, tile: int, tower: Tower) -> d.Shape:
+def _standing(chart: _Chart, tile: Tile, tower: Tower) -> d.Shape:
     return chart.on(tile, _tower(tower))
 
 
 @lru_cache(maxsize=1024)
-def _ring(chart: _Chart, tile: int, dash: int) -> d.Shape:
+def _ring(chart: _Chart, tile: Tile, dash: int) -> d.Shape:
     return chart.on(tile, d.polygon(_hexagon(_RADIUS - 3), fill="none", stroke="mark", line=5, dash=dash))
 
 
@@ -138,51 +138,57 @@ def _marks(chart: _Chart, move: Move) -> list[d.Shape]:
     return [_ring(chart, move.tile, 0)] if move.action in (PLACE, KEEP, MELT) else []
 
 
+def _towers(state: State) -> list[tuple[Tile, Tower]]:
+    return [(tile, state.tower_on(tile)) for tile in state.board.tiles]
+
+
+def _captured(state: State) -> int:
+    return sum(seat.captured for seat in state.seats())
+
+
 def _captures(chart: _Chart, state: State, before: State, move: Move) -> list[d.Shape]:
-    heights = [len(tower.pieces) for tower in before.towers]
+    heights = {tile: len(tower.pieces) for tile, tower in _towers(before)}
     heights[move.tile] -= move.count
     heights[move.target] += move.count
     return [
         chart.on(tile, d.cross(27, -20, 7) if tower.pieces else d.cross(0, 0, 12))
-        for tile, tower in enumerate(state.towers)
+        for tile, tower in _towers(state)
         if len(tower.pieces) < heights[tile]
     ]
 
 
 def draw(state: State, before: State | None, move: Move | None) -> d.Picture:
-    chart, towers = _chart(state.board), list(enumerate(state.towers))
+    chart, towers = _chart(state.board), _towers(state)
     shapes = [chart.sea]
-    shapes += [_tile(chart, tile, tower.controller if state.ice >> tile & 1 else None) for tile, tower in towers]
+    shapes += [_tile(chart, tile, tower.controller if state.ice & tile.bit else None) for tile, tower in towers]
     if move:
         shapes += _marks(chart, move)
     shapes += [_standing(chart, tile, tower) for tile, tower in towers if tower.pieces]
-    if before and move and state.captured != before.captured:
+    if before and move and _captured(state) != _captured(before):
         shapes += _captures(chart, state, before, move)
     hands = [
-        _hand(seat, state.hands[seat], state.neutral_hands[seat], state.captured[seat], state.melted[seat])
-        for seat in state.seats()
+        _hand(seat.number, seat.hand.text, seat.neutral_hand.text, seat.captured, seat.melted) for seat in state.seats()
     ]
     return d.Picture(chart.height, shapes, hands, _KEY)
 
 
 def describe(state: State, move: Move) -> str:
-    names, seat = state.board.names, state.mover
     if move.action == PLACE:
         whose = "neutral " if state.phase == PLACE_NEUTRAL else ""
-        return f"places a {whose}{KIND_NAMES[move.kind]} on {names[move.tile]}"
+        return f"places a {whose}{KIND_NAMES[move.kind]} on {move.tile.name}"
     if move.action == MELT:
-        return f"melts the tile {names[move.tile]}"
+        return f"melts the tile {move.tile.name}"
     if move.action == KEEP:
-        words = f"keeps the group at {names[move.tile]}"
+        words = f"keeps the group at {move.tile.name}"
     elif move.action == MOVE:
-        top = KIND_NAMES[state.towers[move.tile].pieces[-1][0]]
+        top = KIND_NAMES[state.tower_on(move.tile).pieces[-1][0]]
         load = f"a {top}" if move.count == 1 else f"a tower of {move.count}"
-        under = state.towers[move.target].pieces
+        under = state.tower_on(move.target).pieces
         landing = f"onto the {KIND_NAMES[under[-1][0]]} on" if under else "to"
-        words = f"moves {load} from {names[move.tile]} {landing} {names[move.target]}"
+        words = f"moves {load} from {move.tile.name} {landing} {move.target.name}"
     else:
         return "stops, and is out"
     after = state.copy()
     apply(after, move)
-    captured = after.captured[seat] - state.captured[seat]
+    captured = _captured(after) - _captured(state)
     return words + (f", capturing {counted(captured, 'piece')}" if captured else "")

@@ -7,8 +7,11 @@ The lead in score decides only among the rest.
 
 from typing import Final
 
-from referee.games.arktia.state import CHOOSE_GROUP, FULL_HAND, State
-from referee.games.arktia.towers import EMPTY
+from mypy_extensions import i64
+
+from referee.games.arktia.board import size_of
+from referee.games.arktia.hands import FULL_HAND
+from referee.games.arktia.state import CHOOSE_GROUP, Colour, State
 
 _GAIN: Final = 1000.0
 _PROSPECT: Final = 200.0
@@ -17,42 +20,42 @@ _FUTILE: Final = -1e12
 """Worse than any finished game: a last seat that cannot catch up would otherwise put off its loss for ever."""
 
 
-def evaluate(state: State, seat: int) -> float:
-    rivals = [other for other in state.seats() if other != seat]
-    playing = [rival for rival in rivals if not state.out[rival]]
-    lead = state.score(seat) - max([state.score(rival) for rival in rivals])
-    held = len(state.hands[seat])
-    capturing = state.phase == CHOOSE_GROUP and state.mover == seat
-    gains = len(FULL_HAND) - held + state.captured[seat] + state.melted[seat] + capturing
-    value = _GAIN * gains + lead
-    if state.out[seat]:
+def evaluate(state: State, seat: Colour) -> float:
+    best_score: i64 = 0
+    best_space: i64 = 0
+    playing: i64 = 0
+    for index in range(state.players):
+        rival = state.colours[index]
+        if rival is not seat:
+            best_score = max(best_score, state.score(rival))
+            if not rival.out:
+                playing += 1
+                best_space = max(best_space, _space(state, rival))
+    lead = state.score(seat) - best_score
+    held = seat.hand.size
+    capturing = state.phase == CHOOSE_GROUP and state.mover is seat
+    gains = FULL_HAND.size - held + seat.captured + seat.melted + capturing
+    value = _GAIN * float(gains) + float(lead)
+    if seat.out:
         return value
-    room = _room(state, seat)
-    if not playing and not capturing and room < held and lead + room <= 0:
-        return _FUTILE
+    if not playing and not capturing:
+        room = _room(state, seat)
+        if room < held and lead + room <= 0:
+            return _FUTILE
     # Each rival can fill one tile before the seat's next turn. With an empty hand, every move melts a tile.
-    has_prospect = not held or _free_neighbours(state, seat) > len(playing)
-    return (
-        value
-        + (_PROSPECT if has_prospect else -_PROSPECT)
-        + _ROOM * (_space(state, seat) - _best_space(state, playing))
-    )
+    has_prospect = not held or _free_neighbours(state, seat) > playing
+    return value + (_PROSPECT if has_prospect else -_PROSPECT) + _ROOM * float(_space(state, seat) - best_space)
 
 
-def _free_neighbours(state: State, seat: int) -> int:
-    return (state.board.near(state.present[seat]) & state.shaped[EMPTY]).bit_count()
+def _free_neighbours(state: State, seat: Colour) -> i64:
+    return size_of(state.board.near(seat.present) & state.empty)
 
 
-def _room(state: State, seat: int) -> int:
+def _room(state: State, seat: Colour) -> i64:
     """How many pieces the seat could place one after another, if nobody else played."""
-    empty = state.shaped[EMPTY]
-    return (state.board.spread(state.present[seat], empty) & empty).bit_count()
+    return size_of(state.board.spread(seat.present, state.empty) & state.empty)
 
 
-def _space(state: State, seat: int) -> int:
+def _space(state: State, seat: Colour) -> i64:
     """The choice of placements that is still of use to the seat."""
-    return min(_free_neighbours(state, seat), len(state.hands[seat]))
-
-
-def _best_space(state: State, seats: list[int]) -> int:
-    return max([_space(state, seat) for seat in seats], default=0)
+    return min(_free_neighbours(state, seat), seat.hand.size)

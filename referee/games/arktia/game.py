@@ -1,15 +1,14 @@
 """Arktia behind the `Game` interface, and its options."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from referee.games.arktia import consistency, evaluation, picture, position, refusals, rules, turn
-from referee.games.arktia.board import STANDARD_BOARDS, Board, read_runs
-from referee.games.arktia.notation import Notation
-from referee.games.arktia.state import FULL_HAND, State
-from referee.games.arktia.towers import KINDS
-from referee.games.bitboards import lowest
+from mypy_extensions import mypyc_attr
+
+from referee.games.arktia import evaluation, moves, picture, position, refusals, turn, writing
+from referee.games.arktia.hands import FULL_HAND, NEUTRAL_HAND
+from referee.games.arktia.layout import STANDARD_BOARDS, tables_for
+from referee.games.arktia.state import start
 from referee.games.errors import BadOption
 from referee.games.fields import Fields
 from referee.games.game import Game
@@ -17,18 +16,6 @@ from referee.games.options import Options
 
 if TYPE_CHECKING:
     from referee.games.drawing import Picture
-
-
-@lru_cache(maxsize=16)
-def _tables(runs: str, pieces: int) -> tuple[Board, Notation]:
-    cells = read_runs(runs)
-    if len(cells) != pieces:
-        raise BadOption(f"board must have {pieces} tiles, one for each piece in this game, not {len(cells)}")
-    board = Board(cells)
-    first, *others = [board.names[lowest(group)] for group in board.groups(board.tiles)]
-    if others:
-        raise BadOption(f"board must be in one piece, but {others[0]} is not joined to {first}")
-    return board, Notation(board)
 
 
 def _settle_neutrals(options: Options, players: int) -> bool:
@@ -40,6 +27,7 @@ def _settle_neutrals(options: Options, players: int) -> bool:
     return neutrals
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Arktia(Game):
     name: ClassVar[str] = "arktia"
     designer: ClassVar[str] = "Stefan Kögl"
@@ -53,35 +41,45 @@ class Arktia(Game):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         neutrals = _settle_neutrals(options, self.players)
-        pieces = self.players * (len(FULL_HAND) + (len(KINDS) if neutrals else 0))
-        board, notation = _tables(options.text("board", STANDARD_BOARDS[pieces]), pieces)
+        pieces = self.players * (FULL_HAND.size + (NEUTRAL_HAND.size if neutrals else 0))
+        board, notation = tables_for(options.text("board", STANDARD_BOARDS[pieces]), pieces)
         options.settle("board", board.runs)
         self._notation = notation
-        self._state = State(board, self.players, neutrals, options.flag("carry_enclosed"))
+        self._state = start(board, self.players, neutrals, options.flag("carry_enclosed"))
 
     def copy(self) -> Self:
         twin = self._blank_twin()
         twin._notation, twin._state = self._notation, self._state.copy()
         return twin
 
+    def legal_moves(self) -> tuple[str, ...]:
+        # The moves are generated in byte order, and even to confirm that is a large part of a turn's cost.
+        legal = self._legal
+        if legal is None:
+            legal = self._legal = () if self.to_move is None else tuple(self.generate_moves())
+        return legal
+
     def generate_moves(self) -> list[str]:
-        return rules.legal_moves(self._state, self._notation)
+        return moves.legal_moves(self._state, self._notation)
 
     def check_move(self, move: str) -> None:
-        refusals.check(self._state, self._notation.read(move))
+        known = self._notation.moves.get(move)
+        if known is None or not moves.is_legal(self._state, known):
+            refusals.check(self._state, known or refusals.read(self._state.board, move))
 
     def apply_move(self, move: str) -> None:
         turn.apply(self._state, self._notation.moves[move])
-        self.to_move = self._state.mover or None
+        self.to_move = self._state.to_move()
 
     def is_out(self, seat: int) -> bool:
-        return self._state.out[seat]
+        return self._state.colours[seat - 1].out
 
     def scores(self) -> list[int]:
-        return [self._state.score(seat) for seat in self._state.seats()]
+        state = self._state
+        return [state.score(state.colours[index]) for index in range(state.players)]
 
     def evaluate(self, seat: int) -> float:
-        return evaluation.evaluate(self._state, seat)
+        return evaluation.evaluate(self._state, self._state.colours[seat - 1])
 
     def showboard(self) -> str:
         return picture.draw(self._state, self.legal_moves())
@@ -97,9 +95,8 @@ class Arktia(Game):
         return art.describe(self._state, self._notation.moves[move])
 
     def write_fields(self) -> dict[str, str]:
-        return position.write(self._state)
+        return writing.write(self._state)
 
     def read_fields(self, fields: Fields) -> None:
         position.read(self._state, fields)
-        consistency.check(self._state)
-        self.to_move = self._state.mover or None
+        self.to_move = self._state.to_move()

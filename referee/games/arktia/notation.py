@@ -1,13 +1,11 @@
 """How moves are written."""
 
-import re
-from typing import Final
+from typing import Final, final
 
-from referee.games.arktia.board import Board
+from mypy_extensions import i64
+
+from referee.games.arktia.board import SLOTS, Board, Tile
 from referee.games.arktia.towers import KINDS
-from referee.games.bitboards import bits
-from referee.games.errors import IllegalMove, UnreadableMove
-from referee.wording import quote
 
 PLACE: Final = 0
 MOVE: Final = 1
@@ -15,56 +13,73 @@ KEEP: Final = 2
 MELT: Final = 3
 STOP: Final = 4
 
-_SUFFIXES: Final = ("", "/2", "/3")
-_CELL: Final = r"([a-z](?:0|[1-9][0-9]*))"
-_FORM: Final = re.compile(f"(?:[gdt]@|keep:|melt:){_CELL}|{_CELL}-{_CELL}(/[23])?")
+SUFFIXES: Final = ["", "/2", "/3"]
 
 
+@final
 class Move:
-    """A move that names only tiles of the board. It need not be legal."""
+    """A move that names only tiles of the board. It need not be legal. Where it names too few, any tile stands in."""
 
-    def __init__(self, action: int, tile: int = 0, target: int = 0, count: int = 0, kind: str = "") -> None:
-        self.action = action
-        self.tile = tile
-        self.target = target
-        self.count = count
-        self.kind = kind
+    def __init__(self, action: i64, tile: Tile, target: Tile, count: i64, kind: str) -> None:
+        self.action: Final = action
+        self.tile: Final = tile
+        self.target: Final = target
+        self.count: Final = count
+        self.kind: Final = kind
+        self.shape: Final[i64] = KINDS[kind] if kind else 0
+        """Of the piece that is placed."""
 
 
+@final
+class Journeys:
+    """The spellings of the moves of one, two and three pieces from a tile."""
+
+    def __init__(self, of_one: tuple[str, ...], of_two: tuple[str, ...], of_three: tuple[str, ...]) -> None:
+        self.of_one: Final = of_one
+        self.of_two: Final = of_two
+        self.of_three: Final = of_three
+
+
+@final
 class Notation:
-    """Every move that can ever be legal on one board, so that play neither formats nor parses text."""
+    """Every move that can ever be legal on one board, so that play neither formats nor parses text.
+
+    Spellings are by the slot of the last tile that they name.
+    """
 
     def __init__(self, board: Board) -> None:
-        self._board = board
-        self.placements = {kind: [f"{kind}@{name}" for name in board.names] for kind in KINDS}
-        self.keeps = [f"keep:{name}" for name in board.names]
-        self.melts = [f"melt:{name}" for name in board.names]
-        self.journeys = [[[""] * len(board.names) for _ in _SUFFIXES] for _ in board.names]
-        """By tile, number of pieces less one, and target."""
-        self.moves = {"stop": Move(STOP)}
-        for tile, name in enumerate(board.names):
-            self.moves[self.keeps[tile]] = Move(KEEP, tile)
-            self.moves[self.melts[tile]] = Move(MELT, tile)
-            for kind in KINDS:
-                self.moves[self.placements[kind][tile]] = Move(PLACE, tile, kind=kind)
-            for target in bits(board.lines[tile]):
-                for extra, suffix in enumerate(_SUFFIXES):
-                    text = self.journeys[tile][extra][target] = f"{name}-{board.names[target]}{suffix}"
-                    self.moves[text] = Move(MOVE, tile, target, extra + 1)
+        moves = {"stop": Move(STOP, board.tiles[0], board.tiles[0], 0, "")}
+        self.moves: Final = moves
+        self.globuses: Final = _spell(board, "g@", PLACE, "g", moves)
+        self.diskuses: Final = _spell(board, "d@", PLACE, "d", moves)
+        self.toruses: Final = _spell(board, "t@", PLACE, "t", moves)
+        self.keeps: Final = _spell(board, "keep:", KEEP, "", moves)
+        self.melts: Final = _spell(board, "melt:", MELT, "", moves)
+        journeys = {tile: _spell_journeys(board, tile, moves) for tile in board.tiles}
+        self.journeys: Final = tuple([journeys[tile] for tile in board.by_slot])
+        self.to_file_d: Final = _to_file(board, "d")
+        self.to_file_g: Final = _to_file(board, "g")
+        self.to_file_s: Final = _to_file(board, "s")
+        self.to_file_t: Final = _to_file(board, "t")
 
-    def read(self, text: str) -> Move:
-        """The move that lower-case `text` spells. Refuses one that has no move's form or leaves the board."""
-        move = self.moves.get(text)
-        if move is not None:
-            return move
-        match = _FORM.fullmatch(text)
-        if not match:
-            raise UnreadableMove(
-                f"{quote(text)} is not a move of arktia: "
-                "write g@c3, d@c3, t@c3, c3-e5, c3-e5/2, c3-e5/3, keep:c3, melt:a1 or stop"
-            )
-        tile_named = self._board.tile_named
-        for name in (match[1], match[2], match[3]):
-            if name and name not in tile_named:
-                raise IllegalMove("off-board", f"{quote(name)} is not a tile of this board")
-        return Move(MOVE, tile_named[match[2]], tile_named[match[3]], _SUFFIXES.index(match[4] or "") + 1)
+
+def _spell(board: Board, prefix: str, action: i64, kind: str, moves: dict[str, Move]) -> tuple[str, ...]:
+    spellings = [""] * SLOTS
+    for tile in board.tiles:
+        text = spellings[tile.bit % SLOTS] = prefix + tile.name
+        moves[text] = Move(action, tile, tile, 0, kind)
+    return tuple(spellings)
+
+
+def _spell_journeys(board: Board, tile: Tile, moves: dict[str, Move]) -> Journeys:
+    spellings = [[""] * SLOTS for _ in SUFFIXES]
+    for target in board.tiles_of(tile.lines):
+        for extra, suffix in enumerate(SUFFIXES):
+            text = spellings[extra][target.bit % SLOTS] = f"{tile.name}-{target.name}{suffix}"
+            moves[text] = Move(MOVE, tile, target, extra + 1, "")
+    return Journeys(tuple(spellings[0]), tuple(spellings[1]), tuple(spellings[2]))
+
+
+def _to_file(board: Board, last: str) -> i64:
+    """The tiles on the files from a to `last`."""
+    return sum([tile.bit for tile in board.tiles if tile.name[0] <= last])

@@ -3,8 +3,9 @@
 from typing import Final
 
 from referee.games.arktia import rules
+from referee.games.arktia.board import Tile
 from referee.games.arktia.refusals import DUTIES
-from referee.games.arktia.state import CHOOSE_GROUP, LATER_TURN, OVER, State
+from referee.games.arktia.state import CHOOSE_GROUP, LATER_TURN, OVER, Colour, State
 from referee.games.arktia.towers import colour_name
 from referee.wording import listing
 
@@ -26,50 +27,49 @@ def draw(state: State, legal: tuple[str, ...]) -> str:
 
 
 def _board(state: State) -> list[str]:
-    halves = [2 * file - rank for rank, file in state.board.cells]
-    wests = range(min(halves), max(halves) + 1, _HALVES_IN_VIEW)
+    halves = {tile: 2 * tile.cell[1] - tile.cell[0] for tile in state.board.tiles}
+    wests = range(min(halves.values()), max(halves.values()) + 1, _HALVES_IN_VIEW)
     lines = []
     for part, west in enumerate(wests, 1):
         if len(wests) > 1:
             lines.append(f"Part {part} of {len(wests)}, from west to east:")
         columns = {
-            tile: (half - west) * _HALF_TILE for tile, half in enumerate(halves) if 0 <= half - west < _HALVES_IN_VIEW
+            tile: (half - west) * _HALF_TILE for tile, half in halves.items() if 0 <= half - west < _HALVES_IN_VIEW
         }
         lines += _ranks(state, columns)
     return lines
 
 
-def _ranks(state: State, columns: dict[int, int]) -> list[str]:
+def _ranks(state: State, columns: dict[Tile, int]) -> list[str]:
     """Two lines a rank, north first: the names of these tiles, and under them what they hold."""
-    board = state.board
-    ranks = [board.cells[tile][0] for tile in columns]
+    ranks = [tile.cell[0] for tile in columns]
     lines = []
     for rank in range(max(ranks), min(ranks) - 1, -1):
         names = contents = ""
         for tile, column in columns.items():
-            if board.cells[tile][0] == rank:
-                held = f"[{state.towers[tile].text:^6}]" if state.ice >> tile & 1 else "~~~~~~~~"
-                names = names.ljust(column + 3) + board.names[tile]
+            if tile.cell[0] == rank:
+                held = f"[{state.tower_on(tile).text:^6}]" if state.ice & tile.bit else "~~~~~~~~"
+                names = names.ljust(column + 3) + tile.name
                 contents = contents.ljust(column) + held
         lines += [f"   | {names}".rstrip(), f"{rank:2} | {contents}".rstrip()]
     return lines
 
 
-def _seat(state: State, seat: int) -> str:
-    neutrals = f", neutral {state.neutral_hands[seat]}" if state.neutral_hands[seat] else ""
+def _seat(state: State, seat: Colour) -> str:
+    neutrals = f", neutral {seat.neutral_hand.text}" if seat.neutral_hand.text else ""
     return (
-        f"Seat {seat}{' (out)' if state.out[seat] else ''}: score {state.score(seat)} = "
-        f"{state.controlled[seat].bit_count()} controlled + {state.captured[seat]} captured + "
-        f"{state.melted[seat]} melted; hand {state.hands[seat] or 'empty'}{neutrals}"
+        f"Seat {seat.number}{' (out)' if seat.out else ''}: score {state.score(seat)} = "
+        f"{int(state.controlled(seat)).bit_count()} controlled + {seat.captured} captured + "
+        f"{seat.melted} melted; hand {seat.hand.text or 'empty'}{neutrals}"
     )
 
 
 def _decision(state: State, legal: tuple[str, ...]) -> str:
     if state.phase == OVER:
         return "The game is over: every seat is out."
-    asked = f"Seat {state.mover} must {DUTIES[state.phase]}"
+    asked = f"Seat {state.mover.number} must {DUTIES[state.phase]}"
     if state.phase == CHOOSE_GROUP:
-        return f"{asked}, for {colour_name(rules.split_colour(state))}: {' '.join(legal)}"
+        return f"{asked}, for {colour_name(rules.split_colours(state)[0].number)}: {' '.join(legal)}"
     marks = ("@", "-", "stop") if state.phase == LATER_TURN else ("",)
     examples = [example for mark in marks for example in [move for move in legal if mark in move][:1]]
     return f"{asked}, for example {listing(examples)}"

@@ -1,59 +1,49 @@
-"""The fields of a position, and their spelling. `consistency` judges whether they fit together."""
+"""Reading the fields of a position. `consistency` judges whether they fit together."""
 
-from referee.games.arktia.state import FULL_HAND, PHASES, State
-from referee.games.arktia.towers import KINDS, NOBODY, TOWER_WRITTEN, colour_name
+from referee.games.arktia import consistency
+from referee.games.arktia.board import Tile
+from referee.games.arktia.hands import FULL_HAND, HANDS, NEUTRAL_HAND, Hand
+from referee.games.arktia.state import PHASES, State
+from referee.games.arktia.towers import KINDS, TOWER_WRITTEN, colour_name
 from referee.games.errors import BadPosition
-from referee.games.fields import Fields, join_items, read_number
+from referee.games.fields import Fields, read_number
 from referee.wording import quote
-
-
-def write(state: State) -> dict[str, str]:
-    board = state.board
-    names = board.names
-    pieces = [f"{tower.text}@{names[tile]}" for tile, tower in enumerate(state.towers) if tower.shape]
-    return {
-        "to_move": str(state.mover or "none"),
-        "phase": state.phase,
-        "pieces": ",".join(pieces) or "-",
-        "water": ",".join(board.names_of(board.tiles ^ state.ice)) or "-",
-        "hands": ",".join([hand or "-" for hand in state.hands[1:]]),
-        "neutral_hands": ",".join([hand or "-" for hand in state.neutral_hands[1:]]),
-        "captured": join_items(state.captured[1:]),
-        "melted": join_items(state.melted[1:]),
-        "out": join_items([seat for seat in state.seats() if state.out[seat]]),
-    }
 
 
 def read(state: State, fields: Fields) -> None:
     """Fill a state that is at its start."""
-    players, tiles = state.players, len(state.towers)
-    mover = fields.choice("to_move", [*map(str, state.seats()), "none"])
-    state.mover = NOBODY if mover == "none" else int(mover)
-    state.phase = fields.choice("phase", PHASES)
+    players, seats, tiles = state.players, state.seats(), len(state.board.tiles)
+    mover = fields.choice("to_move", [*(str(seat.number) for seat in seats), "none"])
+    if mover != "none":
+        state.mover = seats[int(mover) - 1]
+    state.phase = PHASES.index(fields.choice("phase", PHASES))
     for name in fields.items("water"):
         state.remove_tile(_free_tile(state, name))
     for item in fields.items("pieces"):
         _read_tower(state, item)
-    state.hands[1:] = [_read_hand(hand, FULL_HAND, "hands") for hand in fields.items("hands", players)]
-    state.neutral_hands[1:] = [
-        _read_hand(hand, KINDS, "neutral_hands") for hand in fields.items("neutral_hands", players)
-    ]
-    if any(state.neutral_hands) and not state.neutrals:
+    for seat, text in zip(seats, fields.items("hands", players), strict=True):
+        seat.hand = _read_hand(text, FULL_HAND.text, "hands")
+    for seat, text in zip(seats, fields.items("neutral_hands", players), strict=True):
+        seat.neutral_hand = _read_hand(text, NEUTRAL_HAND.text, "neutral_hands")
+    if any(seat.neutral_hand.size for seat in seats) and not state.neutrals:
         raise BadPosition("neutral_hands must be empty in a game without neutrals")
-    state.captured[1:] = fields.numbers("captured", players, 0, tiles)
-    state.melted[1:] = fields.numbers("melted", players, 0, tiles)
+    for seat, number in zip(seats, fields.numbers("captured", players, 0, tiles), strict=True):
+        seat.captured = number
+    for seat, number in zip(seats, fields.numbers("melted", players, 0, tiles), strict=True):
+        seat.melted = number
     for item in fields.items("out"):
-        seat = read_number(item, "each of out", 1, players)
-        if state.out[seat]:
-            raise BadPosition(f"out lists seat {seat} twice")
-        state.out[seat] = True
+        seat = seats[read_number(item, "each of out", 1, players) - 1]
+        if seat.out:
+            raise BadPosition(f"out lists seat {seat.number} twice")
+        seat.out = True
+    consistency.check(state, has_mover=mover != "none")
 
 
-def _free_tile(state: State, name: str) -> int:
+def _free_tile(state: State, name: str) -> Tile:
     tile = state.board.tile_named.get(name)
     if tile is None:
         raise BadPosition(f"{quote(name)} is not a tile of this board")
-    if state.towers[tile].pieces or not state.ice >> tile & 1:
+    if not state.empty & tile.bit:
         raise BadPosition(f"{name} is listed twice in pieces and water")
     return tile
 
@@ -65,16 +55,15 @@ def _read_tower(state: State, item: str) -> None:
             f"{quote(item)} is no piece or tower on a cell: write g, d, t, dg, td, gt or tdg, "
             "with a seat or n after each letter, as in t1dn@c3"
         )
-    tower = TOWER_WRITTEN[text]
-    for colour in tower.colours:
-        if colour not in state.colours():
-            raise BadPosition(f"{quote(item)} has a piece of {colour_name(colour)}, which is not in this game")
-    state.put(_free_tile(state, name), tower)
+    pieces, colours = TOWER_WRITTEN[text].pieces, {colour.number: colour for colour in state.colours}
+    if absent := [number for _, number in pieces if number not in colours]:
+        raise BadPosition(f"{quote(item)} has a piece of {colour_name(min(absent))}, which is not in this game")
+    tile = _free_tile(state, name)
+    for kind, number in pieces:
+        state.flip(colours[number], KINDS[kind], tile.bit)
 
 
-def _read_hand(text: str, full: str, field: str) -> str:
-    if text == "-":
-        return ""
-    if not text or any(text.count(letter) > full.count(letter) for letter in text):
+def _read_hand(text: str, full: str, field: str) -> Hand:
+    if text != "-" and (not text or any(text.count(letter) > full.count(letter) for letter in text)):
         raise BadPosition(f"each of {field} must be - or letters out of {full}, not {quote(text)}")
-    return "".join([kind * text.count(kind) for kind in KINDS])
+    return HANDS["".join([kind * text.count(kind) for kind in KINDS])]

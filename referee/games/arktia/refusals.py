@@ -1,10 +1,12 @@
 """Which rule a move breaks, in words for the player who made it."""
 
+import re
 from typing import Final
 
 from referee.games.arktia import rules
-from referee.games.arktia.board import cell_name, cells_between, in_line
-from referee.games.arktia.notation import KEEP, MELT, MOVE, PLACE, STOP, Move
+from referee.games.arktia.board import Board, Tile
+from referee.games.arktia.layout import cell_name, cells_between, in_line
+from referee.games.arktia.notation import KEEP, MELT, MOVE, PLACE, STOP, SUFFIXES, Move
 from referee.games.arktia.state import (
     CHOOSE_GROUP,
     CHOOSE_MELT,
@@ -14,9 +16,9 @@ from referee.games.arktia.state import (
     PLACE_SECOND,
     State,
 )
-from referee.games.arktia.towers import KIND_NAMES, SHAPE_NAMES, Lift, colour_name
-from referee.games.errors import IllegalMove
-from referee.wording import counted, listing
+from referee.games.arktia.towers import KIND_NAMES, LOADS, SHAPE_NAMES, colour_name
+from referee.games.errors import IllegalMove, UnreadableMove
+from referee.wording import counted, listing, quote
 
 DUTIES: Final = {
     PLACE_NEUTRAL: "place a neutral piece",
@@ -34,107 +36,121 @@ _ACTIONS: Final = {
     CHOOSE_GROUP: (KEEP,),
     CHOOSE_MELT: (MELT,),
 }
+_CELL: Final = r"([a-z](?:0|[1-9][0-9]*))"
+_FORM: Final = re.compile(f"(?:[gdt]@|keep:|melt:){_CELL}|{_CELL}-{_CELL}(/[23])?")
+
+
+def read(board: Board, text: str) -> Move:
+    """A move that `Notation` lacks. Refuses lower-case `text` that has no move's form or leaves the board."""
+    match = _FORM.fullmatch(text)
+    if not match:
+        raise UnreadableMove(
+            f"{quote(text)} is not a move of arktia: "
+            "write g@c3, d@c3, t@c3, c3-e5, c3-e5/2, c3-e5/3, keep:c3, melt:a1 or stop"
+        )
+    for name in (match[1], match[2], match[3]):
+        if name and name not in board.tile_named:
+            raise IllegalMove("off-board", f"{quote(name)} is not a tile of this board")
+    return Move(MOVE, board.tile_named[match[2]], board.tile_named[match[3]], SUFFIXES.index(match[4] or "") + 1, "")
 
 
 def check(state: State, move: Move) -> None:
     """Raise `IllegalMove` unless the move is legal in this unfinished game."""
     action = move.action
     if action not in _ACTIONS[state.phase]:
-        raise IllegalMove("wrong-decision", f"seat {state.mover} must now {DUTIES[state.phase]}")
+        raise IllegalMove("wrong-decision", f"seat {state.mover.number} must now {DUTIES[state.phase]}")
     if action == PLACE:
         _check_placement(state, move.kind, move.tile)
     elif action == MOVE:
-        lift = _check_lift(state, move.tile, move.count)
+        load = _check_lift(state, move.tile, move.count)
         _check_path(state, move.tile, move.target)
-        _check_arrival(state, move.tile, move.target, lift)
+        _check_arrival(state, move.tile, move.target, load)
     elif action == MELT:
         _check_melt(state, move.tile)
     elif action == KEEP:
         _check_keep(state, move.tile)
 
 
-def _check_ice(state: State, tile: int) -> None:
-    if not state.ice >> tile & 1:
-        raise IllegalMove("tile-melted", f"{state.board.names[tile]} has melted")
+def _check_ice(state: State, tile: Tile) -> None:
+    if not state.ice & tile.bit:
+        raise IllegalMove("tile-melted", f"{tile.name} has melted")
 
 
-def _check_empty(state: State, tile: int) -> None:
+def _check_empty(state: State, tile: Tile) -> None:
     _check_ice(state, tile)
-    if shape := state.towers[tile].shape:
-        raise IllegalMove("tile-occupied", f"{state.board.names[tile]} is not empty: it holds {SHAPE_NAMES[shape]}")
+    if shape := state.shape_on(tile.bit):
+        raise IllegalMove("tile-occupied", f"{tile.name} is not empty: it holds {SHAPE_NAMES[shape]}")
 
 
-def _check_placement(state: State, kind: str, tile: int) -> None:
-    seat = state.mover
-    if kind not in rules.hand_in_use(state):
+def _check_placement(state: State, kind: str, tile: Tile) -> None:
+    seat = state.mover.number
+    if kind not in rules.hand_in_use(state.mover).text:
         neutral = "neutral " if state.phase == PLACE_NEUTRAL else ""
         raise IllegalMove("not-in-hand", f"seat {seat} has no {neutral}{KIND_NAMES[kind]} left to place")
     _check_empty(state, tile)
-    if not rules.placement_tiles(state) >> tile & 1:
-        needed = f"tile with a piece of seat {seat}" if state.present[seat] else "occupied tile"
-        raise IllegalMove("not-touching", f"{state.board.names[tile]} touches no {needed}")
+    if not rules.placement_tiles(state) & tile.bit:
+        needed = f"tile with a piece of seat {seat}" if state.mover.present else "occupied tile"
+        raise IllegalMove("not-touching", f"{tile.name} touches no {needed}")
 
 
-def _check_lift(state: State, tile: int, count: int) -> Lift:
+def _check_lift(state: State, tile: Tile, count: int) -> int:
     _check_ice(state, tile)
-    name, tower = state.board.names[tile], state.towers[tile]
+    name, tower = tile.name, state.tower_on(tile)
     if not tower.pieces:
         raise IllegalMove("tile-empty", f"{name} has no piece to move")
-    if tower.controller != state.mover:
+    if tower.controller != state.mover.number:
         owner = colour_name(tower.controller)
-        raise IllegalMove("not-your-tile", f"the top piece on {name} belongs to {owner}, not to seat {state.mover}")
+        raise IllegalMove(
+            "not-your-tile", f"the top piece on {name} belongs to {owner}, not to seat {state.mover.number}"
+        )
     if count > len(tower.pieces):
         raise IllegalMove("too-few-pieces", f"{name} holds {counted(len(tower.pieces), 'piece')}, not {count}")
-    lift = tower.lifts[count - 1]
-    if rules.is_blocked(state, lift):
+    load = LOADS[tower.shape][count - 1]
+    if rules.is_blocked(state, load):
         raise IllegalMove("globus-enclosed", f"the Globus on {name} is enclosed, so only the Torus may leave")
-    return lift
+    return load
 
 
-def _check_path(state: State, tile: int, target: int) -> None:
-    if state.reach[tile] >> target & 1:
+def _check_path(state: State, tile: Tile, target: Tile) -> None:
+    if state.reach(tile) & target.bit:
         return
     _check_ice(state, target)
-    board = state.board
-    start, end = board.names[tile], board.names[target]
+    start, end = tile.name, target.name
     if tile == target:
         raise IllegalMove("not-straight", f"a move from {start} must end on another tile")
-    if not in_line(board.cells[tile], board.cells[target]):
+    if not in_line(tile.cell, target.cell):
         raise IllegalMove("not-straight", f"no straight line leads from {start} to {end}")
-    ice = board.names_of(state.ice)
-    passed = [cell_name(cell) for cell in cells_between(board.cells[tile], board.cells[target])]
+    ice = [other.name for other in state.board.tiles_of(state.ice)]
+    passed = [cell_name(cell) for cell in cells_between(tile.cell, target.cell)]
     gap = next(name for name in passed if name not in ice)
     raise IllegalMove("crosses-water", f"the line from {start} to {end} crosses water at {gap}")
 
 
-def _check_arrival(state: State, tile: int, target: int, lift: Lift) -> None:
-    names = state.board.names
-    if not rules.landing_tiles(state, lift.shape) >> target & 1:
-        held = SHAPE_NAMES[state.towers[target].shape]
-        raise IllegalMove(
-            "cannot-stack", f"{SHAPE_NAMES[lift.shape]} cannot land on {names[target]}, which holds {held}"
-        )
-    if not rules.connected_targets(state, tile, lift) >> target & 1:
+def _check_arrival(state: State, tile: Tile, target: Tile, load: int) -> None:
+    if not rules.landing_tiles(state, load) & target.bit:
+        held = SHAPE_NAMES[state.shape_on(target.bit)]
+        raise IllegalMove("cannot-stack", f"{SHAPE_NAMES[load]} cannot land on {target.name}, which holds {held}")
+    if not rules.connected_targets(state, tile, load) & target.bit:
         raise IllegalMove(
             "splits-own-colour",
-            f"moving from {names[tile]} to {names[target]} would leave seat {state.mover} in more than one group",
+            f"moving from {tile.name} to {target.name} would leave seat {state.mover.number} in more than one group",
         )
 
 
-def _check_keep(state: State, tile: int) -> None:
-    tied, names = rules.tied_tiles(state), state.board.names
+def _check_keep(state: State, tile: Tile) -> None:
+    tied, colour = rules.tied_tiles(state), rules.split_colours(state)[0]
     if tile not in tied:
         raise IllegalMove(
             "not-tied-group",
-            f"{names[tile]} is not the first cell of a largest group of {colour_name(rules.split_colour(state))}: "
-            f"keep {listing([names[first] for first in tied])}",
+            f"{tile.name} is not the first cell of a largest group of {colour_name(colour.number)}: "
+            f"keep {listing([first.name for first in tied])}",
         )
 
 
-def _check_melt(state: State, tile: int) -> None:
+def _check_melt(state: State, tile: Tile) -> None:
     _check_empty(state, tile)
-    name = state.board.names[tile]
-    if not state.border >> tile & 1:
+    name = tile.name
+    if not state.border & tile.bit:
         raise IllegalMove("not-border", f"{name} has ice on all six sides")
     if state.board.is_cut_by(state.ice, tile):
         raise IllegalMove("makes-island", f"melting {name} would cut the ice apart")

@@ -4,158 +4,125 @@ Except while a capture waits for `keep`, each colour is one group, and the ice i
 connection rely on both.
 """
 
-from referee.games.arktia.notation import Notation
-from referee.games.arktia.state import (
-    CHOOSE_GROUP,
-    CHOOSE_MELT,
-    LATER_TURN,
-    PLACE_FIRST,
-    PLACE_NEUTRAL,
-    PLACE_SECOND,
-    State,
-)
-from referee.games.arktia.towers import DISKUS, EMPTY, GLOBUS, KINDS, NOBODY, TORUS, TOWER_A, TOWER_B, TOWER_C, Lift
-from referee.games.bitboards import bits, lowest
+from mypy_extensions import i64
+
+from referee.games.arktia.board import SLOTS, Tile
+from referee.games.arktia.hands import Hand
+from referee.games.arktia.state import LATER_TURN, PLACE_FIRST, PLACE_NEUTRAL, PLACE_SECOND, Colour, State
+from referee.games.arktia.towers import DISKUS, GLOBUS, LOADS, TORUS, TOWER_A, TOWER_C
 
 
-def turn_phase(state: State, seat: int) -> str:
+def turn_phase(seat: Colour) -> i64:
     """The decision with which a turn of `seat` begins. A hand never grows, so it tells how far the opening is."""
-    if state.neutral_hands[seat]:
+    if seat.neutral_hand.size:
         return PLACE_NEUTRAL
-    held = len(state.hands[seat])
+    held = seat.hand.size
     return LATER_TURN if held < 8 else PLACE_SECOND if held == 8 else PLACE_FIRST
 
 
-def hand_in_use(state: State) -> str:
-    """The mover places neutral pieces while it has any."""
-    return state.neutral_hands[state.mover] or state.hands[state.mover]
+def hand_in_use(seat: Colour) -> Hand:
+    """A seat places neutral pieces while it has any."""
+    return seat.neutral_hand if seat.neutral_hand.size else seat.hand
 
 
-def placement_tiles(state: State) -> int:
+def placement_tiles(state: State) -> i64:
     """Where the mover may place: beside its own colour once that is on the board, and until then beside anything."""
-    empty = state.shaped[EMPTY]
-    beside = state.present[state.mover] or state.ice ^ empty
-    return state.board.near(beside) & empty if beside else empty
+    beside = state.mover.present or state.ice ^ state.empty
+    return state.board.near(beside) & state.empty if beside else state.empty
 
 
-def landing_tiles(state: State, shape: int) -> int:
+def landing_tiles(state: State, load: i64) -> i64:
     """Where moving pieces of this shape may land: on an empty tile, or as the table of towers lists."""
-    shaped = state.shaped
-    if shape == GLOBUS:
-        return shaped[EMPTY] | shaped[DISKUS] | shaped[TOWER_B]
-    if shape == TORUS:
-        return shaped[EMPTY] | shaped[GLOBUS]
-    if shape in (DISKUS, TOWER_A):
-        return shaped[EMPTY] | shaped[TORUS]
-    return shaped[EMPTY]
+    if load == GLOBUS:
+        return state.empty | state.diskuses & ~state.globuses
+    if load == TORUS:
+        return state.empty | state.globuses & ~(state.diskuses | state.toruses)
+    if load in (DISKUS, TOWER_A):
+        return state.empty | state.toruses & ~(state.globuses | state.diskuses)
+    return state.empty
 
 
-def is_blocked(state: State, lift: Lift) -> bool:
+def is_blocked(state: State, load: i64) -> bool:
     """From C only the Torus may leave, unless the option lets it move whole."""
-    return lift.shape == TOWER_C and not state.carry_enclosed
+    return load == TOWER_C and not state.carry_enclosed
 
 
-def connected_targets(state: State, tile: int, lift: Lift) -> int:
+def connected_targets(state: State, tile: Tile, load: i64) -> i64:
     """Where the mover's pieces from `tile` may arrive without leaving its colour in more than one group."""
-    own = state.present[state.mover]
-    return state.board.near(own) if lift.leaves_own else state.board.joints_without(own, tile)
+    mover = state.mover
+    if mover.shape_on(tile.bit) & ~load:
+        return state.board.near(mover.present)
+    return state.board.joints_without(mover.present, tile)
 
 
-def move_targets(state: State, tile: int, lift: Lift) -> int:
-    """Where these pieces of a tile that the mover controls may go."""
-    targets = state.reach[tile] & landing_tiles(state, lift.shape)
-    if not targets or is_blocked(state, lift):
+def move_targets(state: State, tile: Tile, load: i64) -> i64:
+    """Where the top pieces of this shape may go from a tile that the mover controls."""
+    targets = state.reach(tile) & landing_tiles(state, load)
+    if not targets or is_blocked(state, load):
         return 0
-    return targets & connected_targets(state, tile, lift)
+    return targets & connected_targets(state, tile, load)
 
 
 def can_place_or_move(state: State) -> bool:
-    if state.hands[state.mover] and placement_tiles(state):
+    if state.mover.hand.size and placement_tiles(state):
         return True
     if state.phase != LATER_TURN:
         return False
-    tiles = state.controlled[state.mover]
+    tiles = state.controlled(state.mover)
     while tiles:
-        tile = tiles.bit_length() - 1
-        tiles ^= 1 << tile
-        for lift in state.towers[tile].lifts:
-            if move_targets(state, tile, lift):
+        bit = tiles & -tiles
+        tiles ^= bit
+        loads = LOADS[state.shape_on(bit)]
+        for extra in range(len(loads)):
+            if move_targets(state, state.board.by_slot[bit % SLOTS], loads[extra]):
                 return True
     return False
 
 
-def has_one_piece(state: State, seat: int) -> bool:
+def has_one_piece(seat: Colour) -> bool:
     """Pieces count, not tiles: two in one tower are enough to play on."""
-    own = state.present[seat]
-    return not own & (own - 1) and state.count(seat, own) == 1
+    own = seat.present
+    return not own & (own - 1) and seat.count(own) == 1
 
 
 def is_forced_out(state: State) -> bool:
     """Whether the mover, whose turn has just come, is out without being asked."""
-    return not can_place_or_move(state) or (state.phase == LATER_TURN and has_one_piece(state, state.mover))
+    return not can_place_or_move(state) or (state.phase == LATER_TURN and has_one_piece(state.mover))
 
 
-def split_colour(state: State) -> int:
-    """The first colour that is in several groups, or `NOBODY`."""
-    for colour in state.colours():
-        if not state.board.is_connected(state.present[colour]):
-            return colour
-    return NOBODY
+def split_colours(state: State) -> list[Colour]:
+    """The colours that are in several groups. A `keep` is about the first."""
+    return [colour for colour in state.colours if not state.board.is_connected(colour.present)]
 
 
-def largest_groups(state: State, colour: int) -> list[int]:
+def largest_groups(state: State, colour: Colour) -> list[i64]:
     """The groups of a colour that have the most pieces of it."""
-    groups = state.board.groups(state.present[colour])
-    sizes = [state.count(colour, group) for group in groups]
-    most = max(sizes)
-    return [group for group, size in zip(groups, sizes, strict=True) if size == most]
+    largest: list[i64] = []
+    most: i64 = 0
+    for group in state.board.groups(colour.present):
+        size = colour.count(group)
+        if size > most:
+            largest, most = [group], size
+        elif size == most:
+            largest.append(group)
+    return largest
 
 
-def tied_tiles(state: State) -> list[int]:
+def tied_tiles(state: State) -> list[Tile]:
     """The first tile of each group that the mover may keep."""
-    return [lowest(group) for group in largest_groups(state, split_colour(state))]
+    return state.board.firsts(largest_groups(state, split_colours(state)[0]))
 
 
-def meltable_tiles(state: State) -> list[int]:
-    """The empty tiles with fewer than six neighbours whose removal leaves the board in one piece."""
-    board, ice = state.board, state.ice
-    return [tile for tile in bits(state.shaped[EMPTY] & state.border) if not board.is_cut_by(ice, tile)]
+def may_melt(state: State, tile: Tile) -> bool:
+    """Whether it is an empty tile with fewer than six neighbours whose removal leaves the board in one piece."""
+    return bool(tile.bit & state.empty & state.border) and not state.board.is_cut_by(state.ice, tile)
 
 
 def can_melt(state: State) -> bool:
-    """Whether `meltable_tiles` would find any."""
-    tiles = state.shaped[EMPTY] & state.border
+    tiles = state.empty & state.border
     while tiles:
-        tile = tiles.bit_length() - 1
-        if not state.board.is_cut_by(state.ice, tile):
+        bit = tiles & -tiles
+        tiles ^= bit
+        if may_melt(state, state.board.by_slot[bit % SLOTS]):
             return True
-        tiles ^= 1 << tile
     return False
-
-
-def legal_moves(state: State, notation: Notation) -> list[str]:
-    phase = state.phase
-    if phase == CHOOSE_MELT:
-        return [notation.melts[tile] for tile in meltable_tiles(state)]
-    if phase == CHOOSE_GROUP:
-        return [notation.keeps[tile] for tile in tied_tiles(state)]
-    moves: list[str] = []
-    hand = hand_in_use(state)
-    if hand:
-        tiles = bits(placement_tiles(state))
-        for kind in KINDS:
-            if kind in hand:
-                names = notation.placements[kind]
-                for tile in tiles:
-                    moves.append(names[tile])
-    if phase == LATER_TURN:
-        for tile in bits(state.controlled[state.mover]):
-            for lift in state.towers[tile].lifts:
-                targets = move_targets(state, tile, lift)
-                names = notation.journeys[tile][lift.count - 1]
-                while targets:
-                    target = targets.bit_length() - 1
-                    targets ^= 1 << target
-                    moves.append(names[target])
-        moves.append("stop")
-    return moves

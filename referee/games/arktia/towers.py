@@ -5,14 +5,13 @@ for each kind, and a capture needs no rule for settling: a Globus and a Torus th
 """
 
 from itertools import product
-from typing import Final
+from typing import Final, final
 
-KINDS: Final = "gdt"
-KIND_NAMES: Final = {"g": "Globus", "d": "Diskus", "t": "Torus"}
+from mypy_extensions import i64
 
 NOBODY: Final = 0
 NEUTRAL: Final = 5
-"""Colours are the seats, 1 to 4, and this."""
+"""Colours are numbered as the seats, 1 to 4, and this."""
 COLOUR_MARKS: Final = "-1234n"
 
 # A shape has a bit for each kind that is in it.
@@ -24,6 +23,9 @@ TOWER_A: Final = DISKUS | GLOBUS
 TOWER_B: Final = TORUS | DISKUS
 TOWER_C: Final = GLOBUS | TORUS
 TOWER_D: Final = TORUS | DISKUS | GLOBUS
+
+KINDS: Final = {"g": GLOBUS, "d": DISKUS, "t": TORUS}
+KIND_NAMES: Final = {"g": "Globus", "d": "Diskus", "t": "Torus"}
 
 _BOTTOM_TO_TOP: Final = ("", "g", "d", "dg", "t", "gt", "td", "tdg")
 SHAPE_NAMES: Final = (
@@ -45,55 +47,36 @@ def colour_name(colour: int) -> str:
     return "the neutral colour" if colour == NEUTRAL else f"seat {colour}"
 
 
-def _code(pieces: list[Piece]) -> int:
-    """Three bits of colour for each kind, so that stacking is `|`."""
-    return sum([colour << 3 * KINDS.index(kind) for kind, colour in pieces])
+def _shape(kinds: str) -> int:
+    return sum([KINDS[kind] for kind in kinds])
 
 
-class Lift:
-    """Taking the top `count` pieces off a tower."""
-
-    def __init__(self, pieces: list[Piece], count: int) -> None:
-        load, rest, mover = pieces[-count:], pieces[:-count], pieces[-1][1]
-        self.count = count
-        self.load = _code(load)
-        self.rest = _code(rest)
-        self.shape = sum([1 << KINDS.index(kind) for kind, _ in load])
-        self.leaves_own = mover in [colour for _, colour in rest]
-        """Whether the mover's colour is still present on the tile afterwards."""
-        self.passengers = sorted({colour for _, colour in load if colour != mover})
+LOADS: Final = [bytes([_shape(kinds[start:]) for start in range(len(kinds) - 1, -1, -1)]) for kinds in _BOTTOM_TO_TOP]
+"""By the shape on a tile, the shapes of its top one, two and three pieces, as far as it has them."""
 
 
+def tower_code(colour: i64, shape: i64) -> i64:
+    """Three bits of colour for each kind. The codes of the colours on a tile add up to that of its tower."""
+    return colour * (shape & GLOBUS | (shape & DISKUS) << 2 | (shape & TORUS) << 4)
+
+
+@final
 class Tower:
-    """The contents of a tile. There is one object for each, in `TOWERS`."""
+    """The contents of a tile, for reading and showing. There is one object for each code, in `TOWERS`."""
 
-    def __init__(self, pieces: list[Piece]) -> None:
-        self.pieces = pieces
+    def __init__(self, kinds: str, colours: tuple[int, ...]) -> None:
+        self.pieces: Final[list[Piece]] = list(zip(kinds, colours, strict=True))
         """Bottom to top. The Torus of C counts as the top."""
-        self.code = _code(pieces)
-        self.text = "".join([kind + COLOUR_MARKS[colour] for kind, colour in pieces])
-        self.shape = sum([1 << KINDS.index(kind) for kind, _ in pieces])
-        self.controller = pieces[-1][1] if pieces else NOBODY
-        self.colours = sorted({colour for _, colour in pieces})
-        self.lifts = [Lift(pieces, count) for count in range(1, len(pieces) + 1)]
-
-    def count(self, colour: int) -> int:
-        return [owner for _, owner in self.pieces].count(colour)
-
-    def without(self, colour: int) -> "Tower":
-        """What remains, settled, when the pieces of a colour are captured."""
-        return TOWERS[_code([piece for piece in self.pieces if piece[1] != colour])]
+        self.code: Final = sum([tower_code(colour, KINDS[kind]) for kind, colour in self.pieces])
+        self.text: Final = "".join([kind + COLOUR_MARKS[colour] for kind, colour in self.pieces])
+        self.shape: Final = _shape(kinds)
+        self.controller: Final = colours[-1] if colours else NOBODY
 
 
 def _all_towers() -> list[Tower]:
-    return [
-        Tower(list(zip(kinds, colours, strict=True)))
-        for kinds in _BOTTOM_TO_TOP
-        for colours in product(range(1, NEUTRAL + 1), repeat=len(kinds))
-    ]
+    colours = range(1, NEUTRAL + 1)
+    return [Tower(kinds, owners) for kinds in _BOTTOM_TO_TOP for owners in product(colours, repeat=len(kinds))]
 
 
 TOWERS: Final = {tower.code: tower for tower in _all_towers()}
 TOWER_WRITTEN: Final = {tower.text: tower for tower in TOWERS.values() if tower.pieces}
-LONE: Final = {kind: [TOWERS[_code([(kind, colour)])] for colour in range(NEUTRAL + 1)] for kind in KINDS}
-"""A piece by itself, by kind and colour."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar, Self
 
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from referee.games.errors import BadOption
 from referee.games.fields import Fields
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from referee.games.drawing import Picture
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class MoscowIce(Game):
     name: ClassVar[str] = "moscow-ice"
     designer: ClassVar[str] = "Kendall Johns"
