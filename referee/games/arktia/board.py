@@ -39,10 +39,26 @@ class Tile:
         self.name: Final = name
         self.bit: Final = bit
         self.neighbours: i64 = 0
+        self.ring: tuple[Tile, ...] = ()
+        """The six cells around it, in turn. One that the board lacks is a tile with no bit."""
         self.lines: i64 = 0
         """The tiles that a straight line reaches without crossing a gap."""
         self.shadows: tuple[i64, ...] = ()
         """By the slot of each of those, what is out of reach once that one has melted."""
+
+    def is_skirted(self, tiles: i64) -> bool:
+        """Whether its neighbours among `tiles` form one arc at most, which is a way around it."""
+        around = self.neighbours & tiles
+        if not around & around - 1:
+            return True
+        arcs: i64 = 0
+        before = self.ring[5].bit & around
+        for other in self.ring:
+            here = other.bit & around
+            if here and not before:
+                arcs += 1
+            before = here
+        return arcs <= 1
 
 
 @final
@@ -64,11 +80,6 @@ class Board:
         self._near_low: Final = _unions(near[:12])
         self._near_middle: Final = _unions(near[12:24])
         self._near_high: Final = _unions(near[24:])
-        self._arcs: Final[set[i64]] = set()
-        for tile in tiles:
-            for arc in _unions([other.bit for other in self.tiles_of(tile.neighbours)]):
-                if self.is_connected(arc):
-                    self._arcs.add(arc)
 
     def tiles_of(self, tiles: i64) -> list[Tile]:
         return [tile for tile in self.tiles if tile.bit & tiles]
@@ -105,15 +116,12 @@ class Board:
 
     def is_cut_by(self, tiles: i64, tile: Tile) -> bool:
         """Whether the connected `tiles` fall apart without `tile`."""
-        # Neighbours that form one arc are a way around the tile, which settles most cases without a search.
-        around = tile.neighbours & tiles
-        return bool(around & around - 1) and around not in self._arcs and not self.is_connected(tiles ^ tile.bit)
+        return not tile.is_skirted(tiles) and not self.is_connected(tiles ^ tile.bit)
 
     def joints_without(self, tiles: i64, tile: Tile) -> i64:
         """Where one tile can be added to the connected `tiles`, less `tile`, so that they are one group."""
         rest = tiles ^ tile.bit
-        around = tile.neighbours & rest
-        if rest and (not around & around - 1 or around in self._arcs):
+        if rest and tile.is_skirted(rest):
             return self.near(rest)
         joints = self.everywhere
         while rest:

@@ -19,6 +19,7 @@ _FILES: Final = "abcdefghijklmnopqrstuvwxyz"
 _CELL: Final = r"([a-z])(2[0-6]|1[0-9]|[1-9])"
 _RUN: Final = re.compile(f"{_CELL}(?:-{_CELL})?")
 _DIRECTIONS: Final = ((0, 1), (1, 1), (1, 0), (0, -1), (-1, -1), (-1, 0))
+_NO_TILE: Final = Tile((0, 0), "", 0)
 
 
 def cell_name(cell: Cell) -> str:
@@ -79,7 +80,7 @@ def tables_for(runs: str, pieces: int) -> tuple[Board, Notation]:
 
 
 def _trace_lines(tile: Tile, tile_at: dict[Cell, Tile]) -> None:
-    shadows = [0] * SLOTS
+    shadows, ring = [0] * SLOTS, []
     for direction in _DIRECTIONS:
         ray = _ray(tile.cell, direction, tile_at)
         shadow = 0
@@ -87,9 +88,9 @@ def _trace_lines(tile: Tile, tile_at: dict[Cell, Tile]) -> None:
             shadow |= other.bit
             shadows[other.bit % SLOTS] = shadow
         tile.lines |= shadow
-        if ray:
-            tile.neighbours |= ray[0].bit
-    tile.shadows = tuple(shadows)
+        ring.append(ray[0] if ray else _NO_TILE)
+    tile.neighbours = sum(other.bit for other in ring)
+    tile.shadows, tile.ring = tuple(shadows), tuple(ring)
 
 
 def _ray(cell: Cell, direction: tuple[int, int], tile_at: dict[Cell, Tile]) -> list[Tile]:

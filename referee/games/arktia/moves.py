@@ -66,7 +66,7 @@ def _melts(state: State, notation: Notation) -> list[str]:
 
 
 def _add_each(tiles: i64, spellings: tuple[str, ...], moves: list[str]) -> None:
-    while tiles:
+    while tiles > 0:
         bit = tiles & -tiles
         tiles ^= bit
         moves.append(spellings[bit % SLOTS])

@@ -52,7 +52,9 @@ class MoscowIce(Game):
         return twin
 
     def _mover(self) -> Racer:
-        return self._race.racers[(self.to_move or 1) - 1]
+        seat = self.to_move
+        assert seat is not None
+        return self._race.racers[seat - 1]
 
     def legal_moves(self) -> tuple[str, ...]:
         # The moves are generated in byte order, and even to confirm that is a large part of a turn's cost.

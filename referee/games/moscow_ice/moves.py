@@ -4,14 +4,13 @@ from typing import Final
 
 from mypy_extensions import i64
 
+from referee.games.moscow_ice import square, tracing
 from referee.games.moscow_ice.race import Race, Racer
-from referee.games.moscow_ice.stacks import Stack
 from referee.games.moscow_ice.table import FINISH, OPEN, SLOTS, Spot
 
 PASS: Final = "pass"
 
 _EVERYWHERE: Final = -1
-_NOWHERE: Final = -1
 _MOST_COVERED: Final = 2
 
 
@@ -30,7 +29,7 @@ def legal_moves(race: Race, racer: Racer) -> list[str]:
         ends = _ends(race, racer, origin, doubtful)
         advances |= ends & origin.higher
         spellings = origin.moves
-        while ends:
+        while ends > 0:
             bit = ends & -ends
             ends ^= bit
             moves.append(spellings[bit % SLOTS])
@@ -51,9 +50,8 @@ def is_legal(race: Race, racer: Racer, move: str) -> bool:
         size, under = race.stacks[origin.cell].size, race.stacks[target.cell].size
         if under >= size or (target.zone == FINISH and under != size >> 3):
             return False
-    elif not jump_ends(race, origin) & target.bit:
-        return False
-    return _may_end(race, origin, target)
+        return _may_end(race, origin, target)
+    return bool(_ends(race, racer, origin, target.bit) & target.bit)
 
 
 def forced_origins(race: Race, racer: Racer) -> i64:
@@ -94,13 +92,8 @@ def _doubtful_ends(race: Race, racer: Racer) -> i64:
 
 
 def _ends(race: Race, racer: Racer, origin: Spot, doubtful: i64) -> i64:
-    stacks = race.stacks
-    size = stacks[origin.cell].size
-    ends = jump_ends(race, origin)
-    for spot in origin.steps:
-        under = stacks[spot.cell].size
-        if under < size and (spot.zone != FINISH or under == size >> 3):
-            ends |= spot.bit
+    """Where the top piece of `origin` may go, given that the rules on covering matter only on `doubtful` cells."""
+    ends = square.landings(race, racer, origin) if race.table.is_square else tracing.landings(race, origin)
     doubtful &= ends
     while doubtful:
         bit = doubtful & -doubtful
@@ -116,41 +109,3 @@ def _may_end(race: Race, origin: Spot, target: Spot) -> bool:
     if not under.seat or (under.seat == race.stacks[origin.cell].seat and not under.held):
         return True
     return target.zone == OPEN and not race.would_block(origin.cell, target.cell)
-
-
-def jump_ends(race: Race, origin: Spot) -> i64:
-    """Where a series of jumps by the top piece of `origin` can end, leaving aside whose pieces it would cover."""
-    stack = race.stacks[origin.cell]
-    vacated: i64 = _NOWHERE if stack.below else origin.cell
-    ends = _landings(race, stack, vacated, False, origin, 0, 0)
-    if race.table.back_jumps:
-        ends |= _landings(race, stack, vacated, True, origin, 0, 0) & origin.higher
-    return ends
-
-
-def _landings(race: Race, lifted: Stack, vacated: i64, may_fall: bool, here: Spot, found: i64, passed: i64) -> i64:
-    """`found`, and the further cells that the top piece of `lifted` can reach by going on from `here`.
-
-    `found` has no bits for the other sides' lines, so `passed` holds those of their cells that led here. The stacks
-    still show the piece where it began, so no series lands there again. That would open no new way.
-    """
-    stacks, size = race.stacks, lifted.size
-    for jump in here.any_jumps if may_fall else here.jumps:
-        if not stacks[jump.over].size:
-            continue
-        spot = jump.landing
-        under = stacks[spot.cell].size
-        if under >= size or (spot.zone == FINISH and under != size >> 3):
-            continue
-        if found & spot.bit or passed & spot.foreign_bit or jump.over == vacated:
-            continue
-        found |= spot.bit
-        if not (race.table.sticky_jumps and is_opponents(race, spot.cell, lifted.seat)):
-            found = _landings(race, lifted, vacated, may_fall, spot, found, passed | spot.foreign_bit)
-    return found
-
-
-def is_opponents(race: Race, cell: i64, seat: i64) -> bool:
-    """Whether the cell's top piece belongs to neither the seat nor its partner."""
-    top = race.stacks[cell].seat
-    return top != 0 and race.racers[top - 1].team != race.racers[seat - 1].team

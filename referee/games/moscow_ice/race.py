@@ -8,7 +8,7 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from referee.games.moscow_ice.stacks import EMPTY, SMALL, STACKS, Stack
+from referee.games.moscow_ice.stacks import EMPTY, MEDIUM, SMALL, STACKS, Stack
 from referee.games.moscow_ice.table import SLOTS, Course, Spot, Table
 
 
@@ -37,9 +37,8 @@ class Racer:
         twin.runners, twin.waiting = self.runners, self.waiting
         return twin
 
-    def tally(self, cell: i64, stack: Stack, change: i64) -> None:
+    def tally(self, spot: Spot, stack: Stack, change: i64) -> None:
         """Count a stack that it tops in (1) or out (-1)."""
-        spot = self.course.spots[cell]
         self.tops ^= spot.bit
         if stack.held:
             self.holds ^= spot.bit
@@ -58,9 +57,16 @@ class Race:
         """By cell."""
         self.racers: Final = racers
         """By seat less one."""
+        self.occupied: i64 = 0
+        """A mask of the square board. Like the next two, it has no meaning on the other."""
+        self.above_small: i64 = 0
+        """The cells topped by a Medium or a Large."""
+        self.above_medium: i64 = 0
 
     def copy(self) -> "Race":
-        return Race(self.table, self.stacks.copy(), [racer.copy() for racer in self.racers])
+        twin = Race(self.table, self.stacks.copy(), [racer.copy() for racer in self.racers])
+        twin.occupied, twin.above_small, twin.above_medium = self.occupied, self.above_small, self.above_medium
+        return twin
 
     def move(self, racer: Racer, origin: i64, target: i64) -> None:
         """Take the racer's top piece of `origin` to `target`."""
@@ -74,9 +80,19 @@ class Race:
         old = self.stacks[cell]
         self.stacks[cell] = stack
         if old.seat:
-            self.racers[old.seat - 1].tally(cell, old, -1)
+            self._tally(cell, old, -1)
         if stack.seat:
-            self.racers[stack.seat - 1].tally(cell, stack, 1)
+            self._tally(cell, stack, 1)
+
+    def _tally(self, cell: i64, stack: Stack, change: i64) -> None:
+        racer = self.racers[stack.seat - 1]
+        spot = racer.course.spots[cell]
+        racer.tally(spot, stack, change)
+        self.occupied ^= spot.bit
+        if stack.size > SMALL:
+            self.above_small ^= spot.bit
+        if stack.size > MEDIUM:
+            self.above_medium ^= spot.bit
 
     def has_finished(self, racer: Racer) -> bool:
         return racer.score == self.table.full_score
@@ -126,9 +142,9 @@ class Race:
         for seat in STACKS[covered.number + stack.number - stack.below].held:
             after = self.racers[seat - 1].copy()
             if covered.seat == seat:
-                after.tally(target, covered, -1)
+                after.tally(after.course.spots[target], covered, -1)
             if freed.seat == seat:
-                after.tally(origin, freed, 1)
+                after.tally(after.course.spots[origin], freed, 1)
             if not after.runners and not self._finish_takes(after, after.waiting):
                 return seat
         return 0

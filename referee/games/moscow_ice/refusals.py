@@ -6,11 +6,12 @@ from typing import Final, NoReturn
 
 from referee.games.errors import IllegalMove, UnreadableMove
 from referee.games.moscow_ice.board import Board
-from referee.games.moscow_ice.moves import PASS, ends_from, forced_origins, is_opponents, jump_ends
+from referee.games.moscow_ice.moves import PASS, ends_from, forced_origins
 from referee.games.moscow_ice.race import Race, Racer, spots_of
 from referee.games.moscow_ice.set_up import enters_start, leaves_finish
 from referee.games.moscow_ice.stacks import MEDIUM, SIZE_NAMES, SMALL, Stack
 from referee.games.moscow_ice.table import FINISH, FOREIGN, OPEN, SLOTS, Course
+from referee.games.moscow_ice.tracing import is_opponents, jump_ends
 from referee.wording import listing, quote
 
 _MOVE: Final = re.compile(r"([a-z][0-9]{1,2})-([a-z][0-9]{1,2})")

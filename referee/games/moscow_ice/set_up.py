@@ -3,10 +3,22 @@
 from functools import cache, lru_cache
 
 from referee.games.errors import BadOption
-from referee.games.moscow_ice.board import Board
+from referee.games.moscow_ice.board import FILES, Board
 from referee.games.moscow_ice.race import Race, race_of
 from referee.games.moscow_ice.stacks import FULL
-from referee.games.moscow_ice.table import FINISH, FOREIGN, OPEN, SLOTS, START, Course, Jump, Spot, Table, board_for
+from referee.games.moscow_ice.table import (
+    FINISH,
+    FOREIGN,
+    OPEN,
+    SLOTS,
+    START,
+    Compass,
+    Course,
+    Jump,
+    Spot,
+    Table,
+    board_for,
+)
 from referee.wording import listing, quote
 
 
@@ -57,21 +69,36 @@ def _course(board: Board, side: int, closed_lines: bool) -> Course:
         _link(board, spots, spot, closed_lines)
         spot.higher = above[spot.level]
         spot.moves = tuple(map(board.moves[spot.cell].__getitem__, targets))
-    finish = tuple(spot for spot in stops if spot.zone == FINISH)
-    return Course(side, tuple(spots), tuple(by_slot), finish, sum(spot.bit for spot in stops if spot.zone != OPEN))
+    onward = _compass(board, [spot.jumps for spot in spots])
+    any_way = _compass(board, [spot.any_jumps for spot in spots])
+    return Course(side, tuple(spots), tuple(by_slot), onward, any_way)
 
 
 def _spots(board: Board, side: int) -> list[Spot]:
     spots, foreign = [], 0
     for cell, level in enumerate(board.levels[side]):
         to_go = board.finish_level - level
-        if board.line_of.get(cell, side) != side:
-            spots.append(Spot(cell, FOREIGN, level, to_go, 1 << foreign))
-            foreign += 1
-        else:
-            zone = START if not level else OPEN if to_go else FINISH
-            spots.append(Spot(cell, zone, level, to_go, 1 << cell - foreign))
+        is_foreign = board.line_of.get(cell, side) != side
+        zone = FOREIGN if is_foreign else START if not level else OPEN if to_go else FINISH
+        place = (foreign if is_foreign else cell - foreign) if board.has_centre else _grid_place(board.names[cell])
+        spots.append(Spot(cell, zone, level, to_go, 1 << place))
+        foreign += is_foreign
     return spots
+
+
+def _grid_place(name: str) -> int:
+    return 8 * FILES.index(name[0]) + int(name[1]) - 1
+
+
+def _compass(board: Board, jumps: list[tuple[Jump, ...]]) -> Compass:
+    by_shift: dict[int, int] = {}
+    if not board.has_centre:
+        places = [_grid_place(name) for name in board.names]
+        for place, onward in zip(places, jumps, strict=True):
+            for jump in onward:
+                shift = places[jump.over] - place
+                by_shift[shift] = by_shift.get(shift, 0) | 1 << place
+    return Compass(by_shift)
 
 
 def _link(board: Board, spots: list[Spot], here: Spot, closed_lines: bool) -> None:

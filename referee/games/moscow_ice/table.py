@@ -2,7 +2,8 @@
 
 A set of cells is a mask, in which each side numbers for itself the cells where its pieces can stop. There are at most
 62 of those, so a mask fits a machine word although the larger board does not. Bits are in the byte order of the
-cells' names, so moves that are listed lowest bit first need no sorting.
+cells' names, so moves that are listed lowest bit first need no sorting. On the square board all sides agree: a cell's
+bit is its place in the grid.
 """
 
 from typing import Final, final
@@ -56,19 +57,40 @@ class Jump:
 
 
 @final
+class Compass:
+    """For each direction on the square board, the cells from which a side may jump that way. North is up the ranks."""
+
+    def __init__(self, by_shift: dict[int, int]) -> None:
+        self.north: Final[i64] = by_shift.get(1, 0)
+        self.north_east: Final[i64] = by_shift.get(9, 0)
+        self.east: Final[i64] = by_shift.get(8, 0)
+        self.south_east: Final[i64] = by_shift.get(7, 0)
+        self.south: Final[i64] = by_shift.get(-1, 0)
+        self.south_west: Final[i64] = by_shift.get(-9, 0)
+        self.west: Final[i64] = by_shift.get(-8, 0)
+        self.north_west: Final[i64] = by_shift.get(-7, 0)
+
+
+@final
 class Course:
     """The board as one side sees it."""
 
     def __init__(
-        self, side: int, spots: tuple[Spot, ...], by_slot: tuple[Spot, ...], finish: tuple[Spot, ...], lines: i64
+        self, side: int, spots: tuple[Spot, ...], by_slot: tuple[Spot, ...], onward: Compass, any_way: Compass
     ) -> None:
         self.side: Final = side
         self.spots: Final = spots
         """By cell."""
         self.by_slot: Final = by_slot
-        self.finish: Final = finish
-        self.lines: Final = lines
+        self.onward: Final = onward
+        self.any_way: Final = any_way
+        """With the jumps that lose levels too, for `back_jumps`."""
+        self.finish: Final = tuple([spot for spot in spots if spot.zone == FINISH])
+        self.finish_line: Final[i64] = sum([spot.bit for spot in self.finish])
+        self.lines: Final[i64] = sum([spot.bit for spot in spots if spot.zone != OPEN])
         """The cells of its start and finish lines."""
+        self.stops: Final[i64] = sum([spot.bit for spot in spots])
+        """The cells where its pieces can stop."""
 
 
 @final
@@ -87,6 +109,7 @@ class Table:
     ) -> None:
         board = board_for(players)
         self.board: Final = board
+        self.is_square: Final[bool] = not board.has_centre
         self.names: Final = board.names
         self.move_cells: Final = board.move_cells
         self.players: Final[i64] = players
