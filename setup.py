@@ -15,8 +15,9 @@ from setuptools.command.build_ext import build_ext
 HOT = """
     protocol/asker protocol/framing
     referee/match/contest referee/match/dice referee/match/replay referee/match/table
-    referee/records/merkle referee/records/record referee/records/schema
-    referee/host/links referee/host/loop referee/host/router referee/host/session
+    referee/records/files referee/records/journal referee/records/merkle referee/records/record referee/records/schema
+    referee/host/connections referee/host/links referee/host/loop referee/host/router referee/host/session
+    referee/daemon/feed referee/daemon/member referee/daemon/sitting
     referee/games/bitboards referee/games/game referee/games/options
     referee/games/arktia/* referee/games/iceberg/* referee/games/moscow_ice/* referee/games/snowman_meltdown/*
 """

@@ -1,8 +1,6 @@
-"""The referee's CPU for a move in `referee match`, against a bare pipe echo: python -m benchmarks.move_cost
+"""The referee's CPU for a move in `referee match`, and that of a bare pipe echo, for benchmarks.speed.
 
-Two random bots play on pipes: either told the moves with `play`, or sent `set_legal_moves`. Validation, the hash chain,
-seals, the ledger and fsync are all on, and the cost of each game is spread over its moves. Start-up is left out.
-With --memory it prints the referee's memory over many games instead.
+On its own it prints the referee's memory over many games: python -m benchmarks.move_cost
 """
 
 import argparse
@@ -16,13 +14,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache
+from itertools import islice, pairwise
 from pathlib import Path
 
 from benchmarks.swarm import REFEREE, cpu_seconds, memory_mb
-from referee.games import game_names
 
 INSTANT = [sys.executable, "-P", str(Path(__file__).with_name("instant_bot.py"))]
-BOTS = {kind: shlex.join([*INSTANT, kind]) for kind in ("play", "set_legal_moves")}
 ECHO = "import os\nwhile data := os.read(0, 65536): os.write(1, data)"
 
 
@@ -37,14 +35,17 @@ def echo_cost(rounds: int = 30_000) -> float:
         return (time.process_time() - start) / rounds
 
 
-def games_of(game: str, bot: str) -> Iterator[tuple[int, int]]:
-    """The referee's process id and the number of moves, as each game ends, until the caller has had enough."""
-    command = [*REFEREE, "match", game, bot, bot, "--games", "1000000", "--json", "--key-file", "key"]
+def match(game: str, kind: str, games: int, *bot_arguments: str) -> list[str]:
+    bot = shlex.join([*INSTANT, kind, *bot_arguments])
+    return [*REFEREE, "match", game, bot, bot, f"--games={games}", "--json", "--key-file=key", "--log-dir=logs"]
+
+
+def games_of(game: str, kind: str) -> Iterator[tuple[int, int]]:
+    """The referee's process id and the number of moves, as each game is reported, until the caller has had enough."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen([*command, "--log-dir", "logs"], cwd=folder, stdout=subprocess.PIPE) as process,
+        subprocess.Popen(match(game, kind, 1_000_000), cwd=folder, stdout=subprocess.PIPE) as process,
     ):
-        assert process.stdout
         try:
             for played in map(json.loads, process.stdout):
                 assert not played["forfeits"], played
@@ -54,36 +55,46 @@ def games_of(game: str, bot: str) -> Iterator[tuple[int, int]]:
             process.communicate()
 
 
-def move_cost(game: str, bot: str, least: int) -> tuple[float, float]:
-    """CPU seconds for a move, and moves in a game, over at least `least` moves."""
-    with closing(games_of(game, bot)) as games:
-        pid, _ = next(games)
-        start, lengths, total = cpu_seconds(pid), [], 0
-        while total < least:
-            lengths.append(next(games)[1])
-            total += lengths[-1]
-        return (cpu_seconds(pid) - start) / total, statistics.mean(lengths)
+@cache
+def game_length(game: str) -> float:
+    with closing(games_of(game, "set_legal_moves")) as games:
+        return statistics.mean(moves for _, moves in islice(games, 100))
+
+
+def own_cpu(command: list[str]) -> tuple[float, int]:
+    """A match's CPU seconds, without its bots', and its moves."""
+    with tempfile.TemporaryDirectory() as folder, subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as run:
+        lines = run.stdout.read().splitlines()
+        os.waitid(os.P_PID, run.pid, os.WEXITED | os.WNOWAIT)
+        seconds = cpu_seconds(run.pid)
+    games = list(map(json.loads, lines))
+    assert run.returncode == 0 and not any(played["forfeits"] for played in games)
+    return seconds, sum(played["moves"] for played in games)
+
+
+def move_cost(game: str, kind: str, moves: int = 100_000) -> float:
+    """CPU seconds for a move. Each game's cost is spread over its moves, and a one-game match's is taken off."""
+    seconds, played = own_cpu(match(game, kind, round(moves / game_length(game))))
+    start_up, first = own_cpu(match(game, kind, 1))
+    return (seconds - start_up) / (played - first)
+
+
+def delays(game: str, moves: int = 50_000) -> list[float]:
+    """Seconds from each reply to the next `genmove`, as the bots see it. The first of a game counts too."""
+    with tempfile.TemporaryDirectory() as folder:
+        own_cpu(match(game, "set_legal_moves", round(moves / game_length(game)), folder))
+        turns = sorted(tuple(turn) for path in Path(folder).iterdir() for turn in json.loads(path.read_text()))
+    return [asked - answered for (_, answered), (asked, _) in pairwise(turns)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--moves", type=int, default=15_000)
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--memory", type=int, metavar="GAMES")
-    options = parser.parse_args()
-    if options.memory:
-        with closing(games_of("arktia", BOTS["set_legal_moves"])) as games:
-            for number, (pid, _) in zip(range(1, options.memory + 1), games, strict=False):
-                if number % (options.memory // 10) == 0:
-                    print(f"game {number:7,}: {memory_mb(pid):.1f} MB", flush=True)
-        return
-    for game in game_names():
-        for label, bot in BOTS.items():
-            runs = [(*move_cost(game, bot, options.moves), echo_cost()) for _ in range(options.runs)]
-            cost, length, echo = map(statistics.median, zip(*runs, strict=True))
-            ratio = statistics.median(cost / echo for cost, _, echo in runs)
-            figures = f"{cost * 1e6:6.1f} us a move, echo {echo * 1e6:4.1f} us: {ratio:4.1f} times"
-            print(f"{game:18}{label:17}{length:5.0f} moves a game,{figures}", flush=True)
+    parser.add_argument("--games", type=int, default=10_000)
+    most = parser.parse_args().games
+    with closing(games_of("arktia", "set_legal_moves")) as games:
+        for number, (pid, _) in enumerate(islice(games, most), 1):
+            if number % max(1, most // 10) == 0:
+                print(f"game {number:7,}: {memory_mb(pid):.1f} MB", flush=True)
 
 
 if __name__ == "__main__":

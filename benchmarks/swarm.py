@@ -50,7 +50,8 @@ class _Bot:
 class Swarm:
     """Each bot answers `genmove` at random after `think` seconds."""
 
-    def __init__(self, size: int, think: float = 0.0) -> None:
+    def __init__(self, size: int, think: float = 0.0, commands: bytes = COMMANDS) -> None:
+        self._commands = commands
         self.moves = self.results = 0
         self.receipts: set[bytes] | None = None
         """Set this to collect them."""
@@ -119,7 +120,7 @@ class Swarm:
             elif name == b"genmove":
                 text = self._rng.choice(bot.legal)
             elif name == b"list_commands":
-                text = COMMANDS
+                text = self._commands
             elif name == b"entropy":
                 bot.game = words[0]
             elif name == b"game_over":

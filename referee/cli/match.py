@@ -67,8 +67,8 @@ def match(
     from referee.games.options import split_options
     from referee.games.registry import game_class, start
     from referee.host.entrants import read_entrants
+    from referee.host.limits import Allowances
     from referee.host.runner import Fixture, affordable_jobs, run_fixtures
-    from referee.host.session import Allowances
     from referee.match.dice import fixed_seed
 
     configure_logs(as_json=log_json, verbose=verbose)

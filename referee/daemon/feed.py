@@ -35,10 +35,15 @@ class Feed:
         self._connections.close()
         self._socket.close()
 
+    @property
+    def is_watched(self) -> bool:
+        """While it is not, events are only counted."""
+        return len(self._spectators) > 0
+
     def publish(self, event: Event, game_id: str = "", number: int = 0) -> None:
         """Send an event, with the game that it belongs to and the number of its move, if these are given."""
         self._seq += 1
-        if self._spectators:
+        if self.is_watched:
             message = {"run": self._run, "seq": self._seq, **event}
             if game_id:
                 message["id"] = game_id

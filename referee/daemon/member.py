@@ -7,8 +7,9 @@ from typing import Final
 from protocol.joining import SESSION_ENDED
 from referee.daemon.desk import Remote
 from referee.host.botlog import BotLog
+from referee.host.limits import Allowances
 from referee.host.loop import Loop
-from referee.host.session import NEVER, Allowances, Session
+from referee.host.session import NEVER, Session
 from referee.host.tcp import TcpPeer
 from referee.wording import printable
 
@@ -122,5 +123,6 @@ class Member(Session):
             remote.on_data(data)
         else:
             for secret in self._secrets:
-                data = data.replace(secret, b"[secret]")
+                if secret in data:
+                    data = data.replace(secret, b"[secret]")
             self._receive(data)

@@ -32,11 +32,10 @@ from referee.errors import RefereeError
 from referee.host.botlog import LogFolder
 from referee.host.entrants import HUMAN, Entrant, built_in_bots, read_entrants
 from referee.host.launched import Launcher
-from referee.host.limits import allow_open_files
+from referee.host.limits import Allowances, allow_open_files
 from referee.host.loop import Loop
 from referee.host.router import Router
 from referee.host.scribe import Scribe
-from referee.host.session import Allowances
 from referee.host.tcp import TcpListener
 from referee.match.contest import Contest
 from referee.records.archive import Archive

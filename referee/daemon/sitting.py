@@ -15,6 +15,7 @@ from referee.match.contest import Contest
 from referee.match.table import Table
 from referee.match.terms import Event
 from referee.records.archive import Stored
+from referee.records.journal import Journal
 
 logger = structlog.get_logger()
 
@@ -38,6 +39,7 @@ class Sitting:
         self.contest = contest
         self.started = False
         self._id = contest.terms.id
+        self._journal: Journal | None = None
         self._hall, self._bots, self._offer = hall, bots, offer
         self._sessions = [bot.session for bot in bots]
         self._table = Table(contest, self._sessions, self, self.progressed)
@@ -80,7 +82,11 @@ class Sitting:
 
     def progressed(self) -> None:
         hall, contest = self._hall, self.contest
-        hall.scribe.journal(contest)
+        if contest.result is None and self._journal is not None:
+            try:
+                self._journal.catch_up(contest.events)
+            except OSError as error:
+                hall.scribe.set_trouble(error)
         for event in contest.events[self._published :]:
             if "move" in event:
                 self._counted += 1
@@ -103,7 +109,8 @@ class Sitting:
 
     def _announce(self) -> None:
         self.started = True
-        self._hall.feed.publish(self.describe())
+        self._journal = self._hall.scribe.archive.journal_of(self.contest)
+        self._hall.feed.publish(self.describe() if self._hall.feed.is_watched else {})
 
     def _stored(self, game: Stored) -> None:
         summary = game.summary()
@@ -111,7 +118,8 @@ class Sitting:
         self._hall.feed.publish({"type": "end", **summary})
         self._hall.metrics.games.labels(summary["game"], summary["ending"]).inc()
         logger.info("game over", **{key: summary[key] for key in ("id", "game", "seats", "places", "ending")})
-        self._table.close(game.receipt.token())
+        is_wanted = any("receipt" in session.commands for session in self._sessions)
+        self._table.close(game.receipt.token() if is_wanted else None)
         for bot in self._bots:
             bot.guest.games += summary["places"] is not None
         self._clear()

@@ -18,11 +18,12 @@ from referee.errors import RefereeError
 from referee.host import sandbox
 from referee.host.botlog import BotLog, LogFolder
 from referee.host.entrants import ENDPOINT, Entrant
+from referee.host.limits import Allowances
 from referee.host.links import ignore
 from referee.host.loop import Loop
 from referee.host.processes import Child, Processes
 from referee.host.router import Peer, Router, Sockets
-from referee.host.session import Allowances, Session
+from referee.host.session import Session
 from referee.wording import quote
 
 _EXIT_WAIT: Final = 1.0

@@ -1,4 +1,4 @@
-"""The system's limit on open files, which bounds how many bots can be connected at once."""
+"""How long bots may take outside their decisions, and how many files the process may open."""
 
 import resource
 from contextlib import suppress
@@ -6,6 +6,15 @@ from contextlib import suppress
 import structlog
 
 logger = structlog.get_logger()
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Allowances:
+    """Seconds for what is not a decision."""
+
+    start: float = 15.0
+    command: float = 10.0
 
 
 def allow_open_files(wanted: int) -> int:

@@ -11,9 +11,9 @@ from referee.host.botlog import BotLog
 from referee.host.entrants import Entrant
 from referee.host.human import Human, Keyboard
 from referee.host.launched import CannotStart, LaunchedBot, Launcher
-from referee.host.limits import allow_open_files
+from referee.host.limits import Allowances, allow_open_files
 from referee.host.reports import write_report
-from referee.host.session import Allowances, Session
+from referee.host.session import Session
 from referee.host.venue import Fixture, Steward
 from referee.match.contest import Contest
 from referee.match.table import Table

@@ -11,6 +11,7 @@ from itertools import count
 from typing import Final
 
 import zmq
+import zmq.backend
 from mypy_extensions import mypyc_attr
 from zmq.utils import z85
 
@@ -28,6 +29,8 @@ _FRAME_COST: Final = 64
 _DONTWAIT: Final = int(zmq.DONTWAIT)
 _SEND_MORE: Final = _DONTWAIT | int(zmq.SNDMORE)
 _CLOSED: Final = f"its connection was closed (a frame of more than {MAX_MESSAGE:,} bytes can cause that)"
+_send: Final = zmq.backend.Socket.send
+"""Without the wrapper that `zmq.Socket` puts around it for draft sockets."""
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -168,10 +171,10 @@ class Router:
         # A send can swallow the edge that would have told the loop of new input.
         self._drain_soon()
         try:
-            self._socket.send(peer.route, _SEND_MORE)
+            _send(self._socket, peer.route, _SEND_MORE)
             if peer.is_req:
-                self._socket.send(b"", _SEND_MORE)
-            self._socket.send(data, _DONTWAIT)
+                _send(self._socket, b"", _SEND_MORE)
+            _send(self._socket, data, _DONTWAIT)
         except zmq.Again:
             return False
         except zmq.ZMQError:

@@ -12,12 +12,12 @@ import structlog
 from referee.errors import RefereeError
 from referee.host.botlog import LogFolder
 from referee.host.launched import Launcher
+from referee.host.limits import Allowances
 from referee.host.loop import Loop
 from referee.host.pool import Pool
 from referee.host.pool import affordable_jobs as affordable_jobs
 from referee.host.reports import Report
 from referee.host.scribe import Scribe
-from referee.host.session import Allowances
 from referee.host.sets import put_by, seal_interrupted
 from referee.host.venue import Fixture as Fixture
 from referee.host.venue import Venue

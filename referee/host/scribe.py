@@ -9,8 +9,9 @@ from referee.records.archive import Archive, Stored
 
 _INTERVAL: Final = 0.25
 _SPACING: Final = 0.25
-_AWAITED_SPACING: Final = 0.025
-"""The least time from one commit to the next, so that quick games share its syncs; and that when bots wait for it."""
+_AWAITED_SPACING: Final = 0.1
+"""The least time from one commit to the next, so that quick games share its syncs; and that when bots wait for it,
+unless as many tables wait as play."""
 
 
 class Scribe:
@@ -38,7 +39,7 @@ class Scribe:
         try:
             self.archive.journal(contest)
         except OSError as error:
-            self._set_trouble(error)
+            self.set_trouble(error)
 
     def finish(self, contest: Contest, on_stored: Callable[[Stored], None], *, awaited: bool = True) -> None:
         """Seal a started game, as aborted if it has no result. `on_stored` is called once it is safe."""
@@ -47,7 +48,7 @@ class Scribe:
         commit_at = self._committed_at + (_AWAITED_SPACING if awaited else _SPACING)
         self._commit_at = min(commit_at, self._commit_at) if self._waiting else commit_at
         self._waiting[contest] = on_stored
-        if awaited and not self._playing:
+        if awaited and len(self._waiting) >= len(self._playing):
             self.hurry()
         else:
             self._commit_when_due(self._loop.now())
@@ -63,9 +64,9 @@ class Scribe:
         try:
             stored = self.archive.commit()
         except OSError as error:
-            self._set_trouble(error)
+            self.set_trouble(error)
             return
-        self._set_trouble(None)
+        self.set_trouble(None)
         self._committed_at = self._loop.now()
         for game, on_stored in [(game, self._waiting.pop(game.contest)) for game in stored]:
             on_stored(game)
@@ -81,9 +82,9 @@ class Scribe:
             try:
                 self.archive.close(clean=clean)
             except OSError as error:
-                self._set_trouble(error)
+                self.set_trouble(error)
 
-    def _set_trouble(self, error: OSError | None) -> None:
+    def set_trouble(self, error: OSError | None) -> None:
         changed, self.trouble = (error is None) != (self.trouble is None), error
         if changed:
             self._on_trouble(error)

@@ -4,7 +4,6 @@ Whatever a session waits for has a deadline, but for a decision that has no cloc
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Final, final
 
 from mypy_extensions import mypyc_attr
@@ -12,20 +11,13 @@ from mypy_extensions import mypyc_attr
 from protocol.asker import Asker
 from protocol.framing import Reply
 from referee.host.botlog import BotLog
+from referee.host.limits import Allowances
 from referee.host.links import Link, ignore
 from referee.host.loop import Loop
 from referee.match.table import BOT_COMMANDS, Table
 from referee.wording import quote
 
 NEVER: Final = float("inf")
-
-
-@dataclass(frozen=True)
-class Allowances:
-    """Seconds for what is not a decision."""
-
-    start: float = 15.0
-    command: float = 10.0
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

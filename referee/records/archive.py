@@ -85,7 +85,7 @@ class Archive:
     def __init__(self, root: Path, key: SigningKey) -> None:
         self.folder = Folder(root)
         self.key = key
-        self._records = str(self.folder.records)
+        self._records, self._live = str(self.folder.records), str(self.folder.live)
         self.interrupted: list[Contest] = []
         """The games that a crash left open, as far as they can be restored. The caller must `finish` each."""
         self._journals: dict[str, Journal] = {}
@@ -146,11 +146,14 @@ class Archive:
 
     def journal(self, contest: Contest) -> None:
         """Bring the game's file in `live/` up to date."""
-        game_id = contest.terms.id
         if contest.result is None:
-            if game_id not in self._journals:
-                self._journals[game_id] = Journal(self.folder.journal(game_id))
-            self._journals[game_id].catch_up(contest.events)
+            self.journal_of(contest).catch_up(contest.events)
+
+    def journal_of(self, contest: Contest) -> Journal:
+        game_id = contest.terms.id
+        if game_id not in self._journals:
+            self._journals[game_id] = Journal(f"{self._live}/{game_id}.live")
+        return self._journals[game_id]
 
     def finish(self, contest: Contest) -> None:
         """Queue a started game for `commit`. One that has no result is aborted."""
@@ -178,9 +181,7 @@ class Archive:
         self._ledger.prune()
         for game in stored:
             if journal := self._journals.pop(game.contest.terms.id, None):
-                journal.close()
-                with suppress(OSError):
-                    self.folder.journal(game.contest.terms.id).unlink()
+                journal.remove()
         return stored
 
     def close(self, *, clean: bool) -> None:
@@ -203,9 +204,8 @@ class Archive:
 
     def _write_records(self, contests: list[Contest]) -> list[str]:
         """Returns their hashes."""
-        live = str(self.folder.live)
         sealed = [(contest.terms.id, seal(contest.events, self.key)) for contest in contests]
-        replace_files([(self._record_file(game_id), data, f"{live}/{game_id}.part") for game_id, data in sealed])
+        replace_files([(self._record_file(name), data, f"{self._live}/{name}.part") for name, data in sealed])
         return [sha256(data).hexdigest() for _, data in sealed]
 
     def _own_record(self, path: Path) -> Record | None:
@@ -237,7 +237,7 @@ class Archive:
                 os.replace(path, self.folder.record(unnamed.contest.terms.id))
             path.unlink(missing_ok=True)
         for game_id, header in self._ledger.open_games.items():
-            self._journals[game_id] = Journal(self.folder.journal(game_id))
+            self._journals[game_id] = Journal(str(self.folder.journal(game_id)))
             record = self._own_record(self.folder.record(game_id))
             if record and record.contest.events[0] == header:
                 self.finish(record.contest)

@@ -13,7 +13,7 @@ from referee.records.schema import malformed
 
 
 class Journal:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str) -> None:
         self._path = path
         self._descriptor: int | None = None
         self._pack = packer()
@@ -24,7 +24,7 @@ class Journal:
         if self._count < len(events):
             if self._descriptor is None:
                 self._descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
-            data = b"".join(map(self._pack, events[self._count :]))
+            data = b"".join([self._pack(events[index]) for index in range(self._count, len(events))])
             write_all(self._descriptor, data, self._end)
             if not self._count:
                 os.ftruncate(self._descriptor, len(data))
@@ -34,6 +34,11 @@ class Journal:
         if self._descriptor is not None:
             os.close(self._descriptor)
             self._descriptor = None
+
+    def remove(self) -> None:
+        self.close()
+        with suppress(OSError):
+            os.unlink(self._path)
 
 
 def read_journal(path: Path) -> list[Event]:

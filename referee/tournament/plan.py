@@ -15,8 +15,8 @@ from referee.games import GameError
 from referee.games.options import split_options
 from referee.games.registry import game_class, start
 from referee.host.entrants import HUMAN, Entrant, built_in_bots, check_program
+from referee.host.limits import Allowances
 from referee.host.sandbox import Sandbox
-from referee.host.session import Allowances
 from referee.match.terms import DEFAULT_CLOCK, Clock
 from referee.records.files import open_regular
 from referee.tournament.config import MOST_GAMES, Config
