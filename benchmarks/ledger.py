@@ -1,4 +1,4 @@
-"""How long it takes to open a large ledger, and to prove one game in it: python benchmarks/ledger.py [--games N]
+"""How long it takes to open a large ledger, and to prove one game in it: python -m benchmarks.ledger [--games N]
 
 The entries are synthetic: those of one real game of Arktia, repeated under new ids. There are no record files, which
 neither opening nor proving reads. Each figure is the median wall time, with the ledger in the page cache.

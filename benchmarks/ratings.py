@@ -1,6 +1,6 @@
 """Simulates bots of known strength, to check the intervals' coverage and the sequential test's error rates.
 
-    python benchmarks/ratings.py [--trials 1000] [--tests 2000]
+    python -m benchmarks.ratings [--trials 1000] [--tests 2000]
 
 It exits 1 if a coverage is outside 93 to 97%, or an error rate is above its bound by more than two standard errors.
 """

@@ -1,6 +1,6 @@
 """Runs one long tournament of very short games, and measures the coordinator and the standings.
 
-    python benchmarks/tournament.py [--games 10000] [--seats 2] [--jobs 4]
+    python -m benchmarks.tournament [--games 10000] [--seats 2] [--jobs 4]
 
 Times are the CPU's, of the one process, so that a busy machine changes them little. It needs Linux.
 """

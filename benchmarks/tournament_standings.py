@@ -1,6 +1,6 @@
 """Times `referee standings` on a large ledger of made-up results, with no game played.
 
-python benchmarks/tournament_standings.py [--games 100000] [--seats 6] [--bots 30]
+python -m benchmarks.tournament_standings [--games 100000] [--seats 6] [--bots 30]
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""How fast the viewer's first page opens, by the number of games: python benchmarks/viewer.py [--games N N...]
+"""How fast the viewer's first page opens, by the number of games: python -m benchmarks.viewer [--games N N...]
 
 The ledger is synthetic, among 16 bots. Only its newest 25 games, which the first page lists, were played and have
 records. A page is open when headless Chromium, with an empty cache, shows the standings, the crosstable and the list.

@@ -46,7 +46,7 @@ class Game:
     earlier_rules: ClassVar[Mapping[int, type["Game"]]] = {}
     """When a ruling changes, `rules_version` goes up and the old rules stay here, so that old records verify."""
 
-    def __new__(cls, options: Options | None = None) -> Self:
+    def __new__(cls, *_arguments: object, **_named: object) -> Self:
         """Without this, a compiled class runs `__init__` from `__new__`, and could not be copied or pickled."""
         return object.__new__(cls)
 

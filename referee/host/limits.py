@@ -2,11 +2,11 @@
 
 import resource
 from contextlib import suppress
+from dataclasses import dataclass
 
 import structlog
 
 logger = structlog.get_logger()
-from dataclasses import dataclass
 
 
 @dataclass(frozen=True)

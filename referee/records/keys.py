@@ -7,7 +7,7 @@ import re
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -36,6 +36,7 @@ class VerifierKey:
     public: bytes
 
     @classmethod
+    @lru_cache(maxsize=8)  # Each record of a folder names the same key.
     def parse(cls, text: str) -> Self:
         """Raises ValueError, whose message never repeats the text."""
         if text.startswith(_PRIVATE):

@@ -6,8 +6,7 @@ from hashlib import sha256
 import msgpack
 import pytest
 
-from referee.games import IllegalMove, registry
-from referee.games.arktia import Arktia
+from referee.games import Game, IllegalMove, registry
 from referee.match.contest import Contest
 from referee.records.archive import Archive
 from referee.records.record import MAX_RECORD, BadRecord, seal, unseal, verify_file, verify_record
@@ -200,14 +199,36 @@ def test_undecodable_bytes_in_a_detail_do_not_stop_the_seal(archive):
     assert verify_record(seal(contest.events, KEY)).contest.forfeits[0]["detail"] == "cannot run ?"
 
 
-def test_few_forged_bytes_cannot_buy_a_long_replay(archive):
-    header = create(archive, "moscow-ice", max_moves=1_000_000, opening=1_000_000, seed=bytes(32)).events[0]
-    forged = [header, {"type": "entropy", "values": ["", ""]}, {"type": "seed", "seed": bytes(32)}]
+class Countdown(Game):
+    """Stands in for one of our games, which cannot be patched or subclassed once they are compiled."""
+
+    name, player_counts, left = "arktia", (2,), 4
+
+    def generate_moves(self):
+        return ["go"]
+
+    def check_move(self, move):
+        assert move == "go"
+
+    def apply_move(self, move):
+        self.left -= 1
+        self.to_move = 3 - self.to_move if self.left else None
+
+    def scores(self):
+        return [0, 0]
+
+
+def test_few_forged_bytes_cannot_buy_a_long_replay(archive, monkeypatch):
     played = []
-    with pytest.MonkeyPatch.context() as patch:
-        rules = registry.game_class("moscow-ice")
-        patch.setattr(rules, "play", lambda game, move, real=rules.play: played.append(move) or real(game, move))
-        assert why(forged) == "event 2 (seed): the dice give a draw event here"
+
+    class Endless(Countdown):
+        def apply_move(self, move):
+            played.append(move)
+
+    monkeypatch.setattr("referee.games.arktia.Arktia", Endless)
+    header = create(archive, max_moves=1_000_000, opening=1_000_000, seed=bytes(32)).events[0]
+    forged = [header, {"type": "entropy", "values": ["", ""]}, {"type": "seed", "seed": bytes(32)}]
+    assert why(forged) == "event 2 (seed): the dice give a draw event here"
     assert 0 < len(played) <= len(forged)
 
 
@@ -258,11 +279,12 @@ def test_record_longer_than_the_reader_buffer_verifies(archive):
 
 
 def test_record_still_verifies_after_a_ruling_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr("referee.games.arktia.Arktia", Countdown)
     (old,) = fill(tmp_path, 1)
 
-    class NewRuling(Arktia):
+    class NewRuling(Countdown):
         rules_version = 2
-        earlier_rules = {1: Arktia}  # noqa: RUF012
+        earlier_rules = {1: Countdown}  # noqa: RUF012
 
         def scores(self):
             return [score + 1 for score in super().scores()]
@@ -270,7 +292,7 @@ def test_record_still_verifies_after_a_ruling_changes(tmp_path, monkeypatch):
     monkeypatch.setattr("referee.games.arktia.Arktia", NewRuling)
     (new,) = fill(tmp_path, 1)
     assert (old.contest.terms.rules, new.contest.terms.rules) == (1, 2)
-    assert type(Contest(old.contest.terms, None).game) is Arktia
+    assert type(Contest(old.contest.terms, None).game) is Countdown
     assert verified(tmp_path).games == 2
     old.contest.events[0]["rules"] = 2
     assert "it has scores" in why(old.contest.events)

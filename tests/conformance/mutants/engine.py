@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from protocol.responder import CommandError
 from protocol.stdio import serve_stdio
 from referee import scratch
-from referee.games import Game, IllegalMove, load_position, new_game
+from referee.games import GameError, IllegalMove, load_position, new_game
 from referee.games.game import rank
 from tests.conformance.mining import arktia, iceberg, moscow_ice, snowman_meltdown
 from tests.conformance.mining.steps import Step
@@ -69,7 +69,12 @@ class Mutant:
     def places(self):
         return self.fault.places(Step(self.real))
 
-    is_legal = Game.is_legal
+    def is_legal(self, move, seat=None):
+        try:
+            self.check(move, seat)
+        except GameError:
+            return False
+        return True
 
 
 def overlooks(code, attempts):
