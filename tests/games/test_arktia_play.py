@@ -49,6 +49,15 @@ def test_properties_of_every_game_hold(setup):
     assert check_game(setup, invariant=pieces_and_tiles_are_conserved)
 
 
+@pytest.mark.parametrize("board", ["b8-g8,b9-g9,c10-h10,c11-h11", "p9-u9,p10-u10,q11-v11,q12-v12", "d1-i1,d2-u2"])
+def test_moves_are_in_byte_order_whatever_the_tiles_are_called(board):
+    for seed in range(10):
+        game, rng = new_game("arktia", board=board), Random(seed)
+        while legal := game.legal_moves():
+            assert list(legal) == sorted(legal)
+            game.play(rng.choice(legal))
+
+
 @pytest.mark.parametrize("setup", SETUPS)
 def test_greedy_finishes_against_itself(setup):
     for seed in range(3):

@@ -130,6 +130,11 @@ def test_a_series_may_cross_another_sides_line_but_not_end_there():
     assert refused(race("g4/s1"), "g4-h5") == "foreign-line"
 
 
+def test_a_lawful_series_to_another_sides_line_is_blamed_only_for_its_end():
+    with pytest.raises(IllegalMove, match=r"^foreign-line: a move may not end on h4"):
+        race("f2/s1 g3/l2").play("f2-h4")
+
+
 def test_closed_lines_bars_crossing_too():
     assert refused(race("f2/s1 g3/l2 g5/l2", options="closed_lines=true"), "f2-f6") == "closed-line"
 

@@ -10,6 +10,8 @@ import pytest
 from bots.greedy import choose
 from conformance.properties import check_game
 from referee.games import BadOption, BadPosition, load_position, new_game
+from referee.games.moscow_ice import square, tracing
+from referee.games.moscow_ice.race import spots_of
 from tests.games.support import MANUAL
 
 VARIANTS = "closed_lines=true sticky_jumps=true back_jumps=true"
@@ -123,6 +125,15 @@ def test_checking_a_move_agrees_with_listing_them(options, cells):
         if ply % 25 == 0:
             moves = [*map("-".join, product(stacks(game), names)), "pass"]
             assert tuple(filter(game.is_legal, moves)) == game.legal_moves()
+
+
+@pytest.mark.parametrize("options", [options for options in SETUPS if re.match("players=[24]", options)])
+def test_shifting_and_tracing_find_the_same_landings(options):
+    for game in race_to_the_end(new_game(f"moscow-ice {options}"), (), 3):
+        race = game._race
+        for racer in race.racers:
+            for origin in spots_of(racer, racer.tops):
+                assert square.landings(race, racer, origin) == tracing.landings(race, origin), game.position()
 
 
 @pytest.mark.parametrize("options", SETUPS)

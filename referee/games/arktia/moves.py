@@ -37,20 +37,21 @@ def legal_moves(state: State, notation: Notation) -> list[str]:
     kinds = hand_in_use(state.mover).kinds
     free: i64 = placement_tiles(state) if kinds else 0
     origins: i64 = state.controlled(state.mover) if state.phase == LATER_TURN else 0
-    # A word such as d@c3 or stop sorts after the moves from the file of its first letter.
-    origins = _add_journeys(state, notation, origins, notation.to_file_d, moves)
+    # A placement sorts after the moves from the file of its letter.
+    _add_journeys(state, notation, origins & notation.files_a_to_d, moves)
     if kinds & DISKUS:
         _add_each(free, notation.diskuses, moves)
-    origins = _add_journeys(state, notation, origins, notation.to_file_g, moves)
+    _add_journeys(state, notation, origins & notation.files_e_to_g, moves)
     if kinds & GLOBUS:
         _add_each(free, notation.globuses, moves)
-    origins = _add_journeys(state, notation, origins, notation.to_file_s, moves)
     if state.phase == LATER_TURN:
         moves.append("stop")
-    origins = _add_journeys(state, notation, origins, notation.to_file_t, moves)
     if kinds & TORUS:
         _add_each(free, notation.toruses, moves)
-    _add_journeys(state, notation, origins, origins, moves)
+    if origins & notation.files_h_to_z:
+        # Only a custom board has these files, among whose moves stop and t@ have to be placed.
+        _add_journeys(state, notation, origins & notation.files_h_to_z, moves)
+        moves.sort()
     return moves
 
 
@@ -66,16 +67,16 @@ def _melts(state: State, notation: Notation) -> list[str]:
 
 
 def _add_each(tiles: i64, spellings: tuple[str, ...], moves: list[str]) -> None:
+    # Told that the mask is positive, the C compiler finds a cheaper remainder.
     while tiles > 0:
         bit = tiles & -tiles
         tiles ^= bit
         moves.append(spellings[bit % SLOTS])
 
 
-def _add_journeys(state: State, notation: Notation, origins: i64, files: i64, moves: list[str]) -> i64:
-    """Append the moves from those of `origins` that are in `files`. Returns the other origins."""
-    while tiles := origins & files:
-        bit = tiles & -tiles
+def _add_journeys(state: State, notation: Notation, origins: i64, moves: list[str]) -> None:
+    while origins:
+        bit = origins & -origins
         origins ^= bit
         tile, journeys = state.board.by_slot[bit % SLOTS], notation.journeys[bit % SLOTS]
         loads = LOADS[state.shape_on(bit)]
@@ -95,4 +96,3 @@ def _add_journeys(state: State, notation: Notation, origins: i64, files: i64, mo
                 moves.append(journeys.of_two[bit % SLOTS])
             if three & bit:
                 moves.append(journeys.of_three[bit % SLOTS])
-    return origins

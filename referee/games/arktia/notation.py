@@ -57,10 +57,9 @@ class Notation:
         self.melts: Final = _spell(board, "melt:", MELT, "", moves)
         journeys = {tile: _spell_journeys(board, tile, moves) for tile in board.tiles}
         self.journeys: Final = tuple([journeys[tile] for tile in board.by_slot])
-        self.to_file_d: Final = _to_file(board, "d")
-        self.to_file_g: Final = _to_file(board, "g")
-        self.to_file_s: Final = _to_file(board, "s")
-        self.to_file_t: Final = _to_file(board, "t")
+        self.files_a_to_d: Final = _files(board, "a", "d")
+        self.files_e_to_g: Final = _files(board, "e", "g")
+        self.files_h_to_z: Final = _files(board, "h", "z")
 
 
 def _spell(board: Board, prefix: str, action: i64, kind: str, moves: dict[str, Move]) -> tuple[str, ...]:
@@ -80,6 +79,5 @@ def _spell_journeys(board: Board, tile: Tile, moves: dict[str, Move]) -> Journey
     return Journeys(tuple(spellings[0]), tuple(spellings[1]), tuple(spellings[2]))
 
 
-def _to_file(board: Board, last: str) -> i64:
-    """The tiles on the files from a to `last`."""
-    return sum([tile.bit for tile in board.tiles if tile.name[0] <= last])
+def _files(board: Board, first: str, last: str) -> i64:
+    return sum([tile.bit for tile in board.tiles if first <= tile.name[0] <= last])

@@ -16,7 +16,6 @@ from mypy_extensions import i64
 
 from referee.games.moscow_ice.moves import can_advance
 from referee.games.moscow_ice.race import Race, Racer
-from referee.games.moscow_ice.stacks import MEDIUM, SMALL, STACKS
 from referee.games.moscow_ice.table import SLOTS
 
 # The finish line takes the Smalls first, and they start at the bottom.
@@ -34,25 +33,30 @@ def evaluate(race: Race, racer: Racer) -> float:
     lags: list[i64] = [0] * len(race.racers)
     covered: i64 = 0
     for other in race.racers:
-        cells = other.tops
+        lag: i64 = 0
+        cells = other.tops & ~other.course.finish_line
         while cells:
             bit = cells & -cells
             cells ^= bit
-            cell = other.course.by_slot[bit % SLOTS].cell
-            top = stack = race.stacks[cell]
-            while stack.seat:
-                owner = race.racers[stack.seat - 1]
-                to_go = owner.course.spots[cell].to_go
-                # A level counts for more at the rear, since a straggler finds nothing to jump.
-                lags[owner.team - 1] += _urgency(stack.size) * to_go * (length + to_go)
-                if owner is racer and to_go and stack is not top:
-                    covered += 1
-                stack = STACKS[stack.below]
+            spot = other.course.by_slot[bit % SLOTS]
+            stack = race.stacks[spot.cell]
+            lag += _lag(stack.free_sizes, spot.to_go, length)
+            if other is racer:
+                covered += stack.free_count - 1
+            if stack.held:
+                for seat, size in stack.pieces[: -stack.free_count]:
+                    owner = race.racers[seat - 1]
+                    lags[owner.team - 1] += _lag(size, owner.course.spots[spot.cell].to_go, length)
+                    covered += owner is racer
+        lags[other.team - 1] += lag
     lead: int = min([lags[other.team - 1] for other in race.racers if other.team != racer.team]) - lags[racer.team - 1]
     if can_advance(race, racer):
         lead += _CAN_ADVANCE - _COVERED * covered
     return lead
 
 
-def _urgency(size: i64) -> i64:
-    return _SMALL_URGENCY if size == SMALL else _MEDIUM_URGENCY if size == MEDIUM else _LARGE_URGENCY
+def _lag(sizes: i64, to_go: i64, length: i64) -> i64:
+    """What pieces of these summed sizes cost their team, so far from the finish."""
+    urgency = _SMALL_URGENCY * (sizes & 7) + _MEDIUM_URGENCY * (sizes >> 3 & 7) + _LARGE_URGENCY * (sizes >> 6)
+    # A level counts for more at the rear, since a straggler finds nothing to jump.
+    return urgency * to_go * (length + to_go)

@@ -1,5 +1,6 @@
 """Finding the legal moves. refusals.py holds the same rules one by one, each with its reason."""
 
+from types import FunctionType
 from typing import Final
 
 from mypy_extensions import i64
@@ -12,6 +13,8 @@ PASS: Final = "pass"
 
 _EVERYWHERE: Final = -1
 _MOST_COVERED: Final = 2
+# Shifts beat tracing only on machine words. The interpreter allocates a number for each, and takes longer.
+_IS_COMPILED: Final = not isinstance(square.landings, FunctionType)
 
 
 def legal_moves(race: Race, racer: Racer) -> list[str]:
@@ -29,6 +32,7 @@ def legal_moves(race: Race, racer: Racer) -> list[str]:
         ends = _ends(race, racer, origin, doubtful)
         advances |= ends & origin.higher
         spellings = origin.moves
+        # Told that the mask is positive, the C compiler finds a cheaper remainder.
         while ends > 0:
             bit = ends & -ends
             ends ^= bit
@@ -93,7 +97,8 @@ def _doubtful_ends(race: Race, racer: Racer) -> i64:
 
 def _ends(race: Race, racer: Racer, origin: Spot, doubtful: i64) -> i64:
     """Where the top piece of `origin` may go, given that the rules on covering matter only on `doubtful` cells."""
-    ends = square.landings(race, racer, origin) if race.table.is_square else tracing.landings(race, origin)
+    shifts = _IS_COMPILED and race.table.is_square
+    ends = square.landings(race, racer, origin) if shifts else tracing.landings(race, origin)
     doubtful &= ends
     while doubtful:
         bit = doubtful & -doubtful

@@ -10,8 +10,8 @@ from referee.games.moscow_ice.moves import PASS, ends_from, forced_origins
 from referee.games.moscow_ice.race import Race, Racer, spots_of
 from referee.games.moscow_ice.set_up import enters_start, leaves_finish
 from referee.games.moscow_ice.stacks import MEDIUM, SIZE_NAMES, SMALL, Stack
-from referee.games.moscow_ice.table import FINISH, FOREIGN, OPEN, SLOTS, Course
-from referee.games.moscow_ice.tracing import is_opponents, jump_ends
+from referee.games.moscow_ice.table import FINISH, FOREIGN, OPEN, SLOTS, Course, Spot
+from referee.games.moscow_ice.tracing import is_opponents
 from referee.wording import listing, quote
 
 _MOVE: Final = re.compile(r"([a-z][0-9]{1,2})-([a-z][0-9]{1,2})")
@@ -33,7 +33,7 @@ def check_move(race: Race, racer: Racer, move: str) -> None:
     _check_release(race, racer, origin)
     _check_direction(race, course, origin, target, False)
     _check_footing(race, course, origin, target)
-    if not board.is_step[origin][target] and not jump_ends(race, course.spots[origin]) & course.spots[target].bit:
+    if not board.is_step[origin][target] and not _series_leads(race, course.spots[origin], course.spots[target]):
         _refuse_series(race, course, origin, target)
     _check_last_landing(race, course, origin, target)
 
@@ -120,6 +120,23 @@ def _check_last_landing(race: Race, course: Course, origin: int, target: int) ->
         )
     if victim := race.would_block(origin, target):
         raise IllegalMove("stalemates", f"seat {victim} has a piece on {name}, and would be stalemated after this move")
+
+
+def _series_leads(race: Race, origin: Spot, target: Spot) -> bool:
+    """Whether a lawful series lands on `target`. No mask can tell, since it may be on another side's line."""
+    stack, table = race.stacks[origin.cell], race.table
+    may_fall = table.back_jumps and target.level > origin.level
+    reached = [origin]
+    for here in reached:
+        if table.sticky_jumps and is_opponents(race, here.cell, stack.seat):
+            continue
+        for jump in here.any_jumps if may_fall else here.jumps:
+            jumped = stack.below if jump.over == origin.cell else race.stacks[jump.over].number
+            under = race.stacks[jump.landing.cell].size
+            fits = under == stack.size >> 3 if jump.landing.zone == FINISH else under < stack.size
+            if jumped and fits and jump.landing not in reached:
+                reached.append(jump.landing)
+    return target in reached
 
 
 def _refuse_series(race: Race, course: Course, origin: int, target: int) -> NoReturn:

@@ -1,7 +1,7 @@
 """Where a piece can land on the square board, found for a whole set of cells at a time.
 
 The board fits a word with eight bits to a file, so a move in one direction is a shift. tracing.py finds the same
-landings cell by cell, for the board that has no such grid.
+landings cell by cell, on either board.
 """
 
 from mypy_extensions import i64

@@ -34,7 +34,7 @@ class Spot:
         """How many levels short of the finish line it is."""
         self.bit: Final[i64] = 0 if zone == FOREIGN else bit
         self.foreign_bit: Final[i64] = bit if zone == FOREIGN else 0
-        """The cells of the other sides' lines are numbered apart."""
+        """A cell on another side's line has this instead. On the larger board, those are numbered apart."""
         self.higher: i64 = 0
         """The cells on higher levels."""
         self.neighbours: i64 = 0

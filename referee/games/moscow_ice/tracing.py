@@ -15,7 +15,7 @@ def landings(race: Race, origin: Spot) -> i64:
     """Where a step or a series can take the top piece of `origin`, leaving aside whose pieces it would cover."""
     stacks = race.stacks
     size = stacks[origin.cell].size
-    ends = jump_ends(race, origin)
+    ends = _jump_ends(race, origin)
     for spot in origin.steps:
         under = stacks[spot.cell].size
         if under < size and (spot.zone != FINISH or under == size >> 3):
@@ -23,7 +23,7 @@ def landings(race: Race, origin: Spot) -> i64:
     return ends
 
 
-def jump_ends(race: Race, origin: Spot) -> i64:
+def _jump_ends(race: Race, origin: Spot) -> i64:
     """Where a series of jumps by the top piece of `origin` can end, leaving aside whose pieces it would cover."""
     stack = race.stacks[origin.cell]
     vacated: i64 = _NOWHERE if stack.below else origin.cell
