@@ -21,13 +21,16 @@ HOT = """
     referee/games/bitboards referee/games/game referee/games/options
     referee/games/arktia/* referee/games/iceberg/* referee/games/moscow_ice/* referee/games/snowman_meltdown/*
 """
-COLD = {"__init__", "art", "consistency", "picture"}
+COLD = """
+    referee/games/*/__init__ referee/games/*/art referee/games/*/consistency referee/games/*/picture
+    referee/games/*/position referee/games/arktia/layout referee/games/arktia/refusals
+    referee/games/moscow_ice/board referee/games/moscow_ice/refusals referee/games/moscow_ice/set_up
+"""
 WANTED = os.environ.get("REFEREE_COMPILE", "")
 
 
-def hot_files() -> list[str]:
-    found = (path for pattern in HOT.split() for path in Path().glob(f"{pattern}.py"))
-    return sorted(str(path) for path in found if path.stem not in COLD)
+def files(patterns: str) -> set[str]:
+    return {str(path) for pattern in patterns.split() for path in Path().glob(f"{pattern}.py")}
 
 
 class ParallelBuild(build_ext):
@@ -61,7 +64,7 @@ def build_compiled(scratch: Path) -> None:
     # The packages that we depend on are not installed while we are built.
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent", f"--cache-dir={scratch}/mypy"]
     extensions = mypycify(
-        [*flags, *hot_files()],
+        [*flags, *sorted(files(HOT) - files(COLD))],
         opt_level=os.environ.get("MYPYC_OPT_LEVEL", "2"),
         debug_level="0",
         multi_file=True,

@@ -32,6 +32,14 @@ def rank(merits: Sequence[Any]) -> list[int]:
     return [1 + sum(other > merit for other in merits) for merit in merits]
 
 
+def _holds(legal: tuple[str, ...], move: str) -> bool:
+    """Whether this very object is listed. To check an equal one by the rules is cheaper than to compare the texts."""
+    for listed in legal:  # noqa: SIM110
+        if listed is move:
+            return True
+    return False
+
+
 @mypyc_attr(allow_interpreted_subclasses=True)
 class Game:
     """Subclasses set the class attributes and write the abstract methods."""
@@ -77,9 +85,14 @@ class Game:
         legal = self._legal
         if legal is None:
             moves = [] if self.to_move is None else self.generate_moves()
-            moves.sort()
+            if not self._generates_in_order():
+                moves.sort()
             legal = self._legal = tuple(moves)
         return legal
+
+    def _generates_in_order(self) -> bool:
+        """Even to confirm that moves are in byte order is a large part of a decision's cost."""
+        return False
 
     def check(self, move: str, seat: int | None = None) -> str:
         """The move's own spelling if it is legal now (for `seat`, if given); else `IllegalMove` or `UnreadableMove`."""
@@ -90,7 +103,8 @@ class Game:
         if seat is not None and seat != self.to_move:
             whose = "chance" if self.to_move == CHANCE else f"seat {self.to_move}"
             raise IllegalMove("not-your-turn", f"this decision belongs to {whose}")
-        move = move.lower()
+        if not move.islower():
+            move = move.lower()
         self.check_move(move)
         return move
 
@@ -104,7 +118,7 @@ class Game:
     def play(self, move: str, seat: int | None = None) -> str:
         """Make a move, or refuse it as `check` does. Returns its own spelling."""
         legal = self._legal
-        if legal is None or move not in legal or (seat is not None and seat != self.to_move):
+        if legal is None or not _holds(legal, move) or (seat is not None and seat != self.to_move):
             move = self.check(move, seat)
         self._legal = None
         self.apply_move(move)

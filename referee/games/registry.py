@@ -1,6 +1,7 @@
 """Finding a game by name: ours, or one that an installed package adds through an entry point."""
 
 import re
+import sys
 from functools import cache
 from importlib import import_module
 
@@ -21,6 +22,7 @@ _OURS = {
     "moscow-ice": ("referee.games.moscow_ice", "MoscowIce"),
     "snowman-meltdown": ("referee.games.snowman_meltdown", "SnowmanMeltdown"),
 }
+_import = cache(import_module)
 
 
 def game_names() -> list[str]:
@@ -39,7 +41,7 @@ def game_class(name: str, rules_version: int | None = None) -> type[Game]:
     found: type[Game]
     if key in _OURS:
         module, attribute = _OURS[key]
-        found = getattr(import_module(module), attribute)
+        found = getattr(_import(module), attribute)
     else:
         working, broken = _plugins()
         if key not in working:
@@ -81,7 +83,6 @@ def load_position(text: str) -> Game:
 @cache
 def _plugins() -> tuple[dict[str, type[Game]], dict[str, str]]:
     """The plug-ins that work, and what is wrong with each of the others."""
-    import sys
     from contextlib import redirect_stdout
     from importlib.metadata import entry_points
 

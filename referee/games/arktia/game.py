@@ -52,12 +52,8 @@ class Arktia(Game):
         twin._notation, twin._state = self._notation, self._state.copy()
         return twin
 
-    def legal_moves(self) -> tuple[str, ...]:
-        # The moves are generated in byte order, and even to confirm that is a large part of a turn's cost.
-        legal = self._legal
-        if legal is None:
-            legal = self._legal = () if self.to_move is None else tuple(self.generate_moves())
-        return legal
+    def _generates_in_order(self) -> bool:
+        return True
 
     def generate_moves(self) -> list[str]:
         return moves.legal_moves(self._state, self._notation)
