@@ -19,6 +19,14 @@ def text(snowmen, suits=None, **given):
     return " ".join([f"snowman-meltdown players={players} suits={suits or 'smca'[:players]}", *words])
 
 
+def held(game):
+    return [seat.coins for seat in game.seats]
+
+
+def clocks(game):
+    return [seat.clock for seat in game.seats]
+
+
 def at(snowmen, **given):
     return load_position(text(snowmen, **given))
 
@@ -76,7 +84,7 @@ def test_other_player_counts_are_refused(players):
 
 def test_tiles_are_dealt_rank_by_rank_with_a_snowman_on_each_of_a_seats_suit():
     game = played(new_game("snowman-meltdown suits=ca"), "tile:a5", "tile:s0", "tile:m1", "tile:c2", "tile:a0")
-    assert (field(game, "tiles"), field(game, "snowmen"), game.coins) == ("a5s0m1c2/a0", "3d1,3a1.3a2", [6, 6])
+    assert (field(game, "tiles"), field(game, "snowmen"), held(game)) == ("a5s0m1c2/a0", "3d1,3a1.3a2", [6, 6])
 
 
 def test_only_a_tile_that_is_left_can_be_dealt():
@@ -138,7 +146,7 @@ def test_one_more_or_less_is_free_on_the_own_suit(start, cells):
 
 def test_one_more_or_less_costs_a_coin_on_another_suit():
     game = at("3b2,3d4")
-    assert played(game, "3b2+d2").coins == [5, 6]
+    assert held(played(game, "3b2+d2")) == [5, 6]
     assert refused(game, "3b2-d2") == "not-free"
 
 
@@ -155,7 +163,7 @@ def test_a_coin_buys_one_step_in_any_direction_from_any_tile():
 
 def test_a_paid_move_is_legal_where_a_free_one_reaches_the_same_tile():
     game = at("3b1.3d2,3d4")
-    assert (played(game, "3b1-b2").coins, played(game, "3b1+b2").coins) == ([6, 6], [5, 6])
+    assert (held(played(game, "3b1-b2")), held(played(game, "3b1+b2"))) == ([6, 6], [5, 6])
 
 
 def test_no_coin_is_taken_for_a_move_that_is_only_free():
@@ -219,7 +227,7 @@ def test_the_owner_answers_a_hold_up_out_of_turn():
 @pytest.mark.parametrize(("answer", "coins", "scores"), [("pay", [7, 6, 5], [3, 3, 2]), ("refuse", [6] * 3, [3, 3, 1])])
 def test_after_the_answer_the_attackers_turn_goes_on(answer, coins, scores):
     game = played(at("3b1,3d4,2b2"), "3b1-b2", "holdup:3.2", answer)
-    assert (game.coins, game.scores(), game.to_move, game.phase) == (coins, scores, 1, "field")
+    assert (held(game), game.scores(), game.to_move, game.phase) == (coins, scores, 1, "field")
     assert played(game, "done").to_move == 2
 
 
@@ -238,12 +246,12 @@ def test_answering_is_not_a_turn_so_the_owners_field_and_clock_stay():
     game = at("3b1,2b2.3d4,3d3", coins="6,5,6", clocks="0,3,0", fields="-,d4,-")
     for answer in ("pay", "refuse"):
         after = played(game, "3b1-b2", "holdup:2.2", answer)
-        assert (field(after, "fields"), after.clocks) == ("-,d4,-", [0, 3, 0])
+        assert (field(after, "fields"), clocks(after)) == ("-,d4,-", [0, 3, 0])
 
 
 def test_a_coin_from_a_hold_up_can_buy_a_field_at_once():
     game = played(at("3b1,2b2", coins="0,1"), "3b1-b2", "holdup:2.2", "pay", "field:b2")
-    assert (game.coins, field(game, "fields")) == ([0, 0], "b2,-")
+    assert (held(game), field(game, "fields")) == ([0, 0], "b2,-")
 
 
 # Force fields
@@ -252,7 +260,7 @@ def test_a_coin_from_a_hold_up_can_buy_a_field_at_once():
 def test_a_field_costs_a_coin_and_goes_on_any_tile_with_an_own_snowman():
     game = played(at("3a1.3b1,3d4"), "3b1-b2")
     assert game.legal_moves() == ("done", "field:a1", "field:b2")
-    assert (played(game, "field:a1").coins, played(game, "done").coins) == ([5, 6], [6, 6])
+    assert (held(played(game, "field:a1")), held(played(game, "done"))) == ([5, 6], [6, 6])
     assert refused(game, "field:b1") == refused(game, "field:d4") == "no-snowman"
     assert refused(game, "field:e1") == "off-board"
 
@@ -282,7 +290,7 @@ def test_a_field_lasts_until_its_owners_next_turn_and_the_coin_is_not_returned()
     game = played(at("3b1,3d4,3d3"), "3b1-b2", "field:b2", "shrink:3d4", "done", "shrink:3d3")
     assert field(game, "fields") == "b2,-,-"
     game = played(game, "done")
-    assert (field(game, "fields"), game.coins) == ("-,-,-", [5, 6, 6])
+    assert (field(game, "fields"), held(game)) == ("-,-,-", [5, 6, 6])
 
 
 def test_a_field_goes_before_its_owner_travels():
@@ -291,7 +299,7 @@ def test_a_field_goes_before_its_owner_travels():
 
 def test_the_same_tile_may_be_chosen_again_whoever_stands_or_has_a_field_there():
     game = played(at("3b2,3b2"), "shrink:3b2", "field:b2", "shrink:3b2", "field:b2", "shrink:2b2", "field:b2")
-    assert game.coins == [4, 5]
+    assert held(game) == [4, 5]
 
 
 def test_when_one_of_two_fields_on_a_tile_goes_the_other_still_bars_it():
@@ -310,16 +318,16 @@ def test_a_seat_that_shrinks_out_leaves_no_field_behind():
 
 
 def test_a_turn_without_a_landing_counts_even_on_an_own_snowman():
-    assert played(at("3b1.3b2,3d4", clocks="1,2"), "3b1-b2").clocks == [2, 2]
+    assert clocks(played(at("3b1.3b2,3d4", clocks="1,2"), "3b1-b2")) == [2, 2]
 
 
 def test_a_shrink_by_choice_counts_and_does_not_reset_the_clock():
-    assert played(at("3b1,3d4", clocks="2,0"), "shrink:3b1").clocks == [3, 0]
+    assert clocks(played(at("3b1,3d4", clocks="2,0"), "shrink:3b1")) == [3, 0]
 
 
 @pytest.mark.parametrize("attack", [["melt:2.3"], ["holdup:2.3", "pay"], ["holdup:2.3", "refuse"]])
 def test_a_landing_resets_only_the_travellers_clock_however_the_attack_ends(attack):
-    assert played(at("3b1,3b2", clocks="2,2"), "3b1-b2", *attack).clocks == [0, 2]
+    assert clocks(played(at("3b1,3b2", clocks="2,2"), "3b1-b2", *attack)) == [0, 2]
 
 
 def test_at_three_the_seat_must_shrink_and_the_count_returns_to_zero():
@@ -327,7 +335,7 @@ def test_at_three_the_seat_must_shrink_and_the_count_returns_to_zero():
     assert game.legal_moves() == ("shrink:2c1", "shrink:3b1")
     assert refused(game, "3b1-b2") == "must-shrink"
     game = played(game, "shrink:2c1")
-    assert (game.clocks, game.phase) == ([0, 0], "field")
+    assert (clocks(game), game.phase) == ([0, 0], "field")
 
 
 def test_a_seat_with_nowhere_to_travel_can_only_shrink():
@@ -351,7 +359,7 @@ def test_a_seat_can_lose_by_shrinking_and_the_winners_field_stays():
 
 def test_a_seat_that_is_out_keeps_its_coins_and_is_skipped():
     game = played(at("3b1,1b2,3d4", clocks="0,2,0"), "3b1-b2", "holdup:2.1", "refuse")
-    assert (game.is_out(2), game.to_move, game.coins) == (True, 1, [6, 6, 6])
+    assert (game.is_out(2), game.to_move, held(game)) == (True, 1, [6, 6, 6])
     assert played(game, "done").to_move == 3
 
 

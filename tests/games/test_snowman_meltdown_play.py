@@ -8,17 +8,19 @@ import pytest
 from bots.greedy import choose
 from conformance.properties import check_game
 from referee.games import new_game
+from referee.games.snowman_meltdown.board import TILES_BY_NAME
 from tests.games.support import played
-from tests.games.test_snowman_meltdown import at
+from tests.games.test_snowman_meltdown import at, held
 
 
 def conserved(before, move, after):
     kind = move.partition(":")[0]
-    assert sum(before.coins) - sum(after.coins) == ("+" in move or kind == "field")
-    dealt = 3 if kind == "tile" and move[-2] in before.suits else 0
+    assert sum(held(before)) - sum(held(after)) == ("+" in move or kind == "field")
+    dealt = 3 if kind == "tile" and move[-2] in before.options["suits"] else 0
     assert sum(after.scores()) - sum(before.scores()) == dealt - (kind in ("shrink", "melt", "refuse"))
-    assert after.tiles == before.tiles + ([move[-2:]] if kind == "tile" else [])
-    assert not any(after.fields[seat - 1] for seat in after.out)
+    assert after.tiles == before.tiles + ([TILES_BY_NAME[move[-2:]]] if kind == "tile" else [])
+    assert list(after.legal_moves()) == sorted(after.legal_moves())
+    assert not any(after.seats[seat - 1].field for seat in after.out)
 
 
 @pytest.mark.parametrize("suits", ["sm", "ca", "am", "smc", "acs", "smca", "cams"])

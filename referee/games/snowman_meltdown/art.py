@@ -7,8 +7,20 @@ from typing import TYPE_CHECKING, Final, Unpack
 from referee.games import drawing as d
 from referee.games.bitboards import lowest
 from referee.games.piecepack import SUIT_NAMES, emblem, sea
-from referee.games.snowman_meltdown.board import CELL_NAMES, CELLS, CLOCK_LIMIT, FILES, SIDE
-from referee.games.snowman_meltdown.moves import ANSWER, ATTACK, DEAL, FIELD, FIRST, MOVE, SHRINKS, TRAVELS
+from referee.games.snowman_meltdown.board import CELL_NAMES, CLOCK_LIMIT, DEAL_ORDER, FILES, SIDE, cell_of, size_of
+from referee.games.snowman_meltdown.moves import (
+    ANSWER,
+    ATTACK,
+    DEAL,
+    FIELD,
+    FIRST,
+    FREE_TRAVEL,
+    MAKE_FIELD,
+    MOVE,
+    MOVES,
+    PAID_TRAVEL,
+    SHRINK,
+)
 
 if TYPE_CHECKING:
     from referee.games.snowman_meltdown.rules import SnowmanMeltdown
@@ -26,7 +38,7 @@ _KEY: Final = (
 
 
 def _centre(cell: int) -> tuple[float, float]:
-    rank, file = divmod(cell, SIDE)
+    file, rank = divmod(cell, SIDE)
     return _MARGIN + (file + 0.5) * _TILE, _MARGIN + (SIDE - rank - 0.5) * _TILE
 
 
@@ -111,37 +123,36 @@ def _hand(suit: str, coins: int, clock: int) -> d.Shape:
 
 
 def _marks(before: "SnowmanMeltdown", move: str) -> list[d.Shape]:
-    if move in TRAVELS:
-        snowman, cell, _ = TRAVELS[move]
-        origin = snowman >> 2
+    parts = MOVES[move]
+    if parts.kind in (FREE_TRAVEL, PAID_TRAVEL):
+        origin, cell = cell_of(parts.first), parts.second
         if origin == cell:
             return [_ring(cell, 0)]
         return [_ring(origin, 9), _ring(cell, 0), d.arrow(_centre(origin), _centre(cell), 44)]
-    if move in SHRINKS:
-        return [_ring(SHRINKS[move] >> 2, 0)]
+    if parts.kind == SHRINK:
+        return [_ring(cell_of(parts.first), 0)]
     if before.phase in (ATTACK, ANSWER):
         return [_ring(before.attacked_cell, 0)]
     if before.phase == DEAL:
-        return [_ring(len(before.tiles), 0)]
-    return [_ring(CELLS[move[-2:]], 0)] if move.startswith("field") else []
+        return [_ring(DEAL_ORDER[len(before.tiles)], 0)]
+    return [_ring(parts.first, 0)] if parts.kind == MAKE_FIELD else []
 
 
 def draw(game: "SnowmanMeltdown", before: "SnowmanMeltdown | None", move: str | None) -> d.Picture:
-    shapes = [
-        sea(FILES, _MARGIN),
-        *(_tile(cell, game.tiles[cell] if cell < len(game.tiles) else "") for cell in CELLS.values()),
-    ]
-    for seat, field in enumerate(game.fields, 1):
+    names = {DEAL_ORDER[place]: tile.name for place, tile in enumerate(game.tiles)}
+    shapes = [sea(FILES, _MARGIN), *(_tile(cell, names.get(cell, "")) for cell in DEAL_ORDER)]
+    fields = [seat.field for seat in game.seats]
+    for number, field in enumerate(fields, 1):
         if field:
-            shapes.append(_field(lowest(field), seat, game.fields[: seat - 1].count(field)))
+            shapes.append(_field(lowest(field), number, fields[: number - 1].count(field)))
     if before and move:
         shapes += _marks(before, move)
     crowds: dict[int, list[tuple[int, int]]] = {}
-    for seat, snowmen in enumerate(game.snowmen, 1):
-        for snowman in sorted(snowmen):
-            crowds.setdefault(snowman >> 2, []).append((seat, snowman & 3))
-    shapes += [_crowd(cell, tuple(crowd)) for cell, crowd in sorted(crowds.items())]
-    hands = [_hand(*held) for held in zip(game.suits, game.coins, game.clocks, strict=True)]
+    for seat in game.seats:
+        for snowman in seat.listed():
+            crowds.setdefault(cell_of(snowman), []).append((seat.number, size_of(snowman)))
+    shapes += [_crowd(cell, tuple(crowds[cell])) for cell in DEAL_ORDER if cell in crowds]
+    hands = [_hand(seat.suit, seat.coins, seat.clock) for seat in game.seats]
     return d.Picture(d.WIDTH, shapes, hands, _KEY)
 
 
@@ -150,20 +161,21 @@ def _fate(size: int) -> str:
 
 
 def describe(game: "SnowmanMeltdown", move: str) -> str:
+    parts = MOVES[move]
     if game.phase == DEAL:
-        return f"The {move[-1]} of {SUIT_NAMES[move[-2]]} is dealt to {CELL_NAMES[len(game.tiles)]}"
+        return f"The {move[-1]} of {SUIT_NAMES[move[-2]]} is dealt to {CELL_NAMES[DEAL_ORDER[len(game.tiles)]]}"
     if game.phase == FIRST:
         return f"Seat {move[-1]} starts"
     if game.phase == FIELD:
         return "makes no force field" if move == "done" else f"spends a coin on a force field on {move[-2:]}"
-    if move in SHRINKS:
-        forced = ", as its clock has run out" if game.clocks[game.turn - 1] == CLOCK_LIMIT else ""
-        return f"shrinks its snowman on {move[-2:]} {_fate(SHRINKS[move] & 3)}{forced}"
+    if parts.kind == SHRINK:
+        forced = ", as its clock has run out" if game.mover().clock == CLOCK_LIMIT else ""
+        return f"shrinks its snowman on {move[-2:]} {_fate(size_of(parts.first))}{forced}"
     if game.phase == MOVE:
-        snowman, cell, paid = TRAVELS[move]
-        way = "right round the board to" if snowman >> 2 == cell else "to"
-        words = f"moves a size {snowman & 3} snowman from {CELL_NAMES[snowman >> 2]} {way} {CELL_NAMES[cell]}"
-        return words + (", for a coin" if paid else "")
+        origin, cell = cell_of(parts.first), parts.second
+        way = "right round the board to" if origin == cell else "to"
+        words = f"moves a size {size_of(parts.first)} snowman from {CELL_NAMES[origin]} {way} {CELL_NAMES[cell]}"
+        return words + (", for a coin" if parts.kind == PAID_TRAVEL else "")
     if game.phase == ATTACK:
         victim = f"seat {move[-3]}'s snowman on {CELL_NAMES[game.attacked_cell]}"
         return f"melts {victim} {_fate(int(move[-1]))}" if move.startswith("melt") else f"holds up {victim}"

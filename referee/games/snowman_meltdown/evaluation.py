@@ -6,8 +6,12 @@ could pass them round for ever, since each landing stops the clock.
 
 from typing import TYPE_CHECKING, Final
 
-from referee.games.snowman_meltdown.board import CLOCK_LIMIT, reach
+from mypy_extensions import i64
+
+from referee.games.bitboards import lowest
+from referee.games.snowman_meltdown.board import CLOCK_LIMIT, FULL_SIZE
 from referee.games.snowman_meltdown.moves import ANSWER, ATTACK, MOVE
+from referee.games.snowman_meltdown.seat import Seat
 
 if TYPE_CHECKING:
     from referee.games.snowman_meltdown.rules import SnowmanMeltdown
@@ -22,42 +26,61 @@ _FREE_THREAT: Final = 0.5
 _PAID_THREAT: Final = 0.4
 
 
-def evaluate(game: "SnowmanMeltdown", seat: int) -> float:
+def evaluate(game: "SnowmanMeltdown", seat: Seat) -> float:
     """The seat's worth less the average of the others', counting an attack that is under way or about to be."""
-    worths = [
-        0.0 if game.is_out(owner) else _STILL_IN + score + _COIN * coins - _TICK * clock
-        for owner, (score, coins, clock) in enumerate(zip(game.scores(), game.coins, game.clocks, strict=True), 1)
-    ]
+    own = total = 0.0
+    for owner in game.seats:
+        worth = _worth(game, owner)
+        total += worth
+        if owner is seat:
+            own = worth
+    return own - (total - own) / (game.players - 1) - _threat(game, seat)
+
+
+def _worth(game: "SnowmanMeltdown", seat: Seat) -> float:
+    if seat.is_out:
+        return 0.0
+    worth = _STILL_IN + float(seat.score) + _COIN * float(seat.coins) - _TICK * float(seat.clock)
     if game.phase == ATTACK:
-        targets = game.targets()
-        for owner, _ in targets:
-            worths[owner - 1] -= 1 / len(targets)
+        for _ in range(_targets(game, seat)):
+            worth -= 1 / float(_all_targets(game))
     elif game.phase == ANSWER:
-        owner = game.held_seat()
-        if game.coins[owner - 1]:
-            worths[owner - 1] -= _COIN
-            worths[game.turn - 1] += _COIN
-        else:
-            worths[owner - 1] -= 1
-    own = worths[seat - 1]
-    return own - (sum(worths) - own) / (game.players - 1) - _threat(game, seat)
+        held = game.held_seat()
+        if seat is held:
+            worth -= _COIN if held.coins else 1.0
+        elif seat.number == game.turn and held.coins:
+            worth += _COIN
+    return worth
 
 
-def _threat(game: "SnowmanMeltdown", seat: int) -> float:
+def _targets(game: "SnowmanMeltdown", seat: Seat) -> i64:
+    count: i64 = 0
+    for size in range(1, FULL_SIZE + 1):
+        count += game.is_target(seat, size)
+    return count
+
+
+def _all_targets(game: "SnowmanMeltdown") -> i64:
+    count: i64 = 0
+    for seat in game.seats:
+        count += _targets(game, seat)
+    return count
+
+
+def _threat(game: "SnowmanMeltdown", seat: Seat) -> float:
     """What `seat` stands to lose if the next seat to travel can land on one of its snowmen."""
     if not game.turn:
         return 0.0
-    rival = game.turn if game.phase == MOVE else game.seat_after(game.turn)
-    if rival == seat or game.clocks[rival - 1] == CLOCK_LIMIT:
+    rival = game.mover() if game.phase == MOVE else game.next_seat()
+    if rival is seat or rival.clock == CLOCK_LIMIT:
         return 0.0
-    exposed = game.occupied[seat - 1] & ~game.fields[seat - 1]
+    exposed, cells = seat.occupied() & ~seat.field, rival.occupied()
     threat = 0.0
-    for snowman in game.snowmen[rival - 1]:
-        cell = snowman >> 2
-        tile = game.tiles[cell]
-        own_suit = tile[0] == game.suits[rival - 1]
-        if reach(cell, tile, own_suit, False) & exposed:
+    while cells:
+        reach = game.reach(rival, lowest(cells))
+        cells &= cells - 1
+        if reach.free & exposed:
             return _FREE_THREAT
-        if game.coins[rival - 1] and reach(cell, tile, own_suit, True) & exposed:
+        if rival.coins and reach.paid & exposed:
             threat = _PAID_THREAT
     return threat

@@ -1,12 +1,13 @@
-"""The kinds of decision, and the spelling of every move."""
+"""The kinds of decision, and the spelling of every move. Each that can ever be legal is spelled once, at import."""
 
 import re
-from functools import cache
-from typing import Final
+from typing import Final, final
 
-from referee.games.bitboards import bits
+from mypy_extensions import i64
+
+from referee.games.bitboards import lowest
 from referee.games.errors import UnreadableMove
-from referee.games.snowman_meltdown.board import CELL_NAMES, CELLS, SNOWMAN_NAMES, TILES, reach
+from referee.games.snowman_meltdown.board import CELL_NAMES, FULL_SIZE, SNOWMAN_NAMES, SUITS, TILES
 from referee.wording import quote
 
 DEAL: Final = "deal"
@@ -18,18 +19,74 @@ FIELD: Final = "field"
 OVER: Final = "over"
 PHASES: Final = (DEAL, FIRST, MOVE, ATTACK, ANSWER, FIELD, OVER)
 
-TILE_MOVES: Final = {tile: f"tile:{tile}" for tile in sorted(TILES)}
-FIRST_MOVES: Final = ("first:1", "first:2", "first:3", "first:4")
-FIELD_MOVES: Final = tuple(f"field:{name}" for name in CELL_NAMES)
-SHRINK_MOVES: Final = {snowman: f"shrink:{name}" for snowman, name in SNOWMAN_NAMES.items()}
-SHRINKS: Final = {move: snowman for snowman, move in SHRINK_MOVES.items()}
-TRAVELS: Final = {
-    f"{name}{sign}{cell_name}": (snowman, cell, sign == "+")
-    for snowman, name in SNOWMAN_NAMES.items()
-    for sign in "+-"
-    for cell_name, cell in CELLS.items()
+DEAL_TILE: Final = 0
+PICK_FIRST: Final = 1
+FREE_TRAVEL: Final = 2
+PAID_TRAVEL: Final = 3
+SHRINK: Final = 4
+MELT: Final = 5
+HOLD_UP: Final = 6
+PAY: Final = 7
+REFUSE: Final = 8
+MAKE_FIELD: Final = 9
+DONE: Final = 10
+
+
+@final
+class Move:
+    def __init__(self, phase: str, kind: i64, first: i64, second: i64) -> None:
+        self.phase: Final = phase
+        self.kind: Final = kind
+        self.first: Final = first
+        """The tile, seat, snowman or cell that the move names."""
+        self.second: Final = second
+        """The cell that a traveller lands on, or the size that is attacked."""
+
+
+MOVES: Final = {
+    "pay": Move(ANSWER, PAY, 0, 0),
+    "refuse": Move(ANSWER, REFUSE, 0, 0),
+    "done": Move(FIELD, DONE, 0, 0),
 }
-"""Each travel that stays on the board, as (snowman, the cell it lands on, whether it is paid for)."""
+
+
+def _family(phase: str, kind: int, stem: str, names: list[str]) -> list[str]:
+    """Enter in `MOVES` the moves that name one thing, and return them by its number."""
+    moves = [stem + name for name in names]
+    for first, move in enumerate(moves):
+        MOVES[move] = Move(phase, kind, first, 0)
+    return moves
+
+
+def _families(phase: str, kind: int, stems: list[str], names: list[str]) -> list[list[str]]:
+    """The same for the moves that name two things."""
+    families = [[stem + name for name in names] for stem in stems]
+    for first, moves in enumerate(families):
+        for second, move in enumerate(moves):
+            MOVES[move] = Move(phase, kind, first, second)
+    return families
+
+
+# Seats and sizes are spelled from 0, so that they index these lists as they are. The rules refuse a 0.
+_SEATS: Final = [str(seat) for seat in range(len(SUITS) + 1)]
+_SIZES: Final = [str(size) for size in range(FULL_SIZE + 1)]
+
+TILE_MOVES: Final = _family(DEAL, DEAL_TILE, "tile:", [tile.name for tile in TILES])
+FIRST_MOVES: Final = _family(FIRST, PICK_FIRST, "first:", _SEATS)
+FREE_TRAVELS: Final = _families(MOVE, FREE_TRAVEL, [f"{name}-" for name in SNOWMAN_NAMES], CELL_NAMES)
+PAID_TRAVELS: Final = _families(MOVE, PAID_TRAVEL, [f"{name}+" for name in SNOWMAN_NAMES], CELL_NAMES)
+SHRINKS: Final = _family(MOVE, SHRINK, "shrink:", SNOWMAN_NAMES)
+MELTS: Final = _families(ATTACK, MELT, [f"melt:{seat}." for seat in _SEATS], _SIZES)
+HOLD_UPS: Final = _families(ATTACK, HOLD_UP, [f"holdup:{seat}." for seat in _SEATS], _SIZES)
+FIELD_MOVES: Final = _family(FIELD, MAKE_FIELD, "field:", CELL_NAMES)
+
+
+def add_moves(moves: list[str], family: list[str], members: i64) -> None:
+    """Append the move of `family` for each of a set."""
+    while members:
+        moves.append(family[lowest(members)])
+        members &= members - 1
+
 
 _NUMBER: Final = "(?:0|[1-9][0-9]*)"
 _CELL: Final = f"[a-z]{_NUMBER}"
@@ -38,50 +95,18 @@ _FORMS: Final = {
     FIRST: f"first:{_NUMBER}",
     MOVE: f"{_NUMBER}{_CELL}[-+]{_CELL}|shrink:{_NUMBER}{_CELL}",
     ATTACK: rf"(?:melt|holdup):{_NUMBER}\.{_NUMBER}",
-    ANSWER: "pay|refuse",
-    FIELD: f"field:{_CELL}|done",
+    FIELD: f"field:{_CELL}",
 }
-_ANY_FORM: Final = re.compile("|".join(f"(?P<{phase}>{form})" for phase, form in _FORMS.items()))
-# The commonest moves are looked up, which is several times faster than matching them.
-_KNOWN: Final = (
-    dict.fromkeys([*TRAVELS, *SHRINKS], MOVE)
-    | dict.fromkeys([*FIELD_MOVES, "done"], FIELD)
-    | dict.fromkeys(TILE_MOVES.values(), DEAL)
-)
 
 
 def phase_of(move: str) -> str:
     """The kind of decision that a move of this form answers."""
-    if move in _KNOWN:
-        return _KNOWN[move]
-    match = _ANY_FORM.fullmatch(move)
-    if match is None:
-        raise UnreadableMove(
-            f"{quote(move)} is not a move of snowman-meltdown: write one like 3a1-c1, 3a1+b2, shrink:3a1, melt:2.3, "
-            "holdup:2.3, pay, refuse, field:a1, done, tile:c5 or first:2"
-        )
-    return str(match.lastgroup)
-
-
-@cache
-def travel_moves(snowman: int, tile: str, own_suit: bool, has_coin: bool) -> tuple[str, ...]:
-    """Every travel of a snowman that stands on `tile`, force fields aside."""
-    name = SNOWMAN_NAMES[snowman]
-    return tuple(
-        sorted(
-            name + sign + CELL_NAMES[cell]
-            for sign in ("+-" if has_coin else "-")
-            for cell in bits(reach(snowman >> 2, tile, own_suit, sign == "+"))
-        )
+    if move in MOVES:
+        return MOVES[move].phase
+    for phase, form in _FORMS.items():
+        if re.fullmatch(form, move):
+            return phase
+    raise UnreadableMove(
+        f"{quote(move)} is not a move of snowman-meltdown: write one like 3a1-c1, 3a1+b2, shrink:3a1, melt:2.3, "
+        "holdup:2.3, pay, refuse, field:a1, done, tile:c5 or first:2"
     )
-
-
-@cache
-def attack_moves(seat: int, size: int) -> tuple[str, str]:
-    return f"holdup:{seat}.{size}", f"melt:{seat}.{size}"
-
-
-@cache
-def field_moves(cells: int) -> tuple[str, ...]:
-    """The choices of a seat whose snowmen stand on `cells`."""
-    return ("done", *sorted(FIELD_MOVES[cell] for cell in bits(cells)))

@@ -3,8 +3,19 @@
 from typing import TYPE_CHECKING, Final
 
 from referee.games.bitboards import lowest
-from referee.games.snowman_meltdown.board import CELL_NAMES, CLOCK_LIMIT, FILES, SIDE, SNOWMAN_NAMES, SUIT_NAMES
+from referee.games.snowman_meltdown.board import (
+    CELL_NAMES,
+    CLOCK_LIMIT,
+    DEAL_ORDER,
+    FILES,
+    SIDE,
+    SNOWMAN_NAMES,
+    SUIT_NAMES,
+    cell_of,
+    size_of,
+)
 from referee.games.snowman_meltdown.moves import ANSWER, ATTACK, DEAL, FIELD, FIRST, OVER
+from referee.games.snowman_meltdown.seat import Seat
 from referee.wording import counted
 
 if TYPE_CHECKING:
@@ -20,43 +31,40 @@ _KEY: Final = (
 
 def draw(game: "SnowmanMeltdown") -> str:
     rule = "  +" + ("-" * (_WIDTH + 2) + "+") * SIDE
+    crowds: dict[int, list[str]] = {}
+    for seat in game.seats:
+        for snowman in seat.listed():
+            crowds.setdefault(cell_of(snowman), []).append(f"{seat.number}.{size_of(snowman)}")
     lines = [("   " + " ".join(file.center(_WIDTH + 2) for file in FILES)).rstrip(), rule]
     for rank in range(SIDE, 0, -1):
-        boxes = [_box(game, (rank - 1) * SIDE + file) for file in range(SIDE)]
+        boxes = [_box(game, cell, crowds.get(cell, [])) for cell in range(rank - 1, SIDE * SIDE, SIDE)]
         for row in range(max(2, *map(len, boxes))):
             texts = [(box[row] if row < len(box) else "").ljust(_WIDTH) for box in boxes]
             lines.append(f"{rank if row == 0 else ' '} | {' | '.join(texts)} |")
         lines.append(rule)
-    lines += [_seat(game, seat) for seat in range(1, game.players + 1)]
+    lines += [_seat(seat) for seat in game.seats]
     return "\n".join([*lines, *_decision(game), *_KEY])
 
 
-def _box(game: "SnowmanMeltdown", cell: int) -> list[str]:
+def _box(game: "SnowmanMeltdown", cell: int, snowmen: list[str]) -> list[str]:
     """The tile and its fields on one line, then its snowmen, four to a line."""
-    if cell >= len(game.tiles):
+    if DEAL_ORDER[cell] >= len(game.tiles):
         return []
-    tile = game.tiles[cell]
-    owners = ",".join(str(seat) for seat, field in enumerate(game.fields, 1) if field >> cell & 1)
-    snowmen = [
-        f"{seat}.{snowman & 3}"
-        for seat, own in enumerate(game.snowmen, 1)
-        for snowman in sorted(own)
-        if snowman >> 2 == cell
-    ]
-    heading = f"{tile} ({_AXIS_SIGNS[tile[0]]})" + (f"[{owners}]".rjust(_WIDTH - 6) if owners else "")
+    tile = game.tile_on(cell)
+    owners = ",".join([str(seat.number) for seat in game.seats if seat.field >> cell & 1])
+    heading = f"{tile.name} ({_AXIS_SIGNS[tile.suit]})" + (f"[{owners}]".rjust(_WIDTH - 6) if owners else "")
     return [heading, *(" ".join(snowmen[start : start + 4]) for start in range(0, len(snowmen), 4))]
 
 
-def _seat(game: "SnowmanMeltdown", seat: int) -> str:
-    title = f"Seat {seat}, {SUIT_NAMES[game.suits[seat - 1]]}:".ljust(16)
-    if game.is_out(seat):
+def _seat(seat: Seat) -> str:
+    title = f"Seat {seat.number}, {SUIT_NAMES[seat.suit]}:".ljust(16)
+    if seat.is_out:
         return title + "out"
-    snowmen = " ".join(SNOWMAN_NAMES[snowman] for snowman in sorted(game.snowmen[seat - 1])) or "none yet"
-    field = game.fields[seat - 1]
+    snowmen = " ".join(SNOWMAN_NAMES[snowman] for snowman in seat.listed()) or "none yet"
     return (
-        f"{title}score {game.scores()[seat - 1]}, {counted(game.coins[seat - 1], 'coin')}, "
-        f"clock {game.clocks[seat - 1]} of {CLOCK_LIMIT}, snowmen {snowmen}"
-        + (f", force field on {CELL_NAMES[lowest(field)]}" if field else "")
+        f"{title}score {seat.score}, {counted(seat.coins, 'coin')}, "
+        f"clock {seat.clock} of {CLOCK_LIMIT}, snowmen {snowmen}"
+        + (f", force field on {CELL_NAMES[lowest(seat.field)]}" if seat.field else "")
     )
 
 
@@ -66,7 +74,7 @@ def _decision(game: "SnowmanMeltdown") -> list[str]:
         return [f"The game is over: seat {game.places().index(1) + 1} wins."]
     legal, seat, attacked = game.legal_moves(), game.turn, CELL_NAMES[game.attacked_cell]
     if game.phase == DEAL:
-        return [f"Chance deals a tile to {CELL_NAMES[len(game.tiles)]}, as in {legal[0]}."]
+        return [f"Chance deals a tile to {CELL_NAMES[DEAL_ORDER[len(game.tiles)]]}, as in {legal[0]}."]
     if game.phase == FIRST:
         return [f"Chance picks who starts, as in {legal[0]}."]
     if game.phase == ATTACK:
@@ -79,7 +87,7 @@ def _decision(game: "SnowmanMeltdown") -> list[str]:
         ]
     if game.phase == FIELD:
         return [f"Seat {seat} may spend a coin on a force field, as in {legal[-1]}, or write done."]
-    if game.clocks[seat - 1] == CLOCK_LIMIT:
+    if game.mover().clock == CLOCK_LIMIT:
         return [f"Seat {seat} must shrink, since its clock has run out, as in {legal[0]}."]
     examples = [
         next((f"{move}{note}" for move in legal if mark in move), "")

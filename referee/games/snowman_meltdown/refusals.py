@@ -1,7 +1,9 @@
 """Which rule a move breaks, if any. Nothing here changes the game."""
 
 import re
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, NoReturn
+
+from mypy_extensions import i64
 
 from referee.games.errors import IllegalMove
 from referee.games.snowman_meltdown.board import (
@@ -9,27 +11,36 @@ from referee.games.snowman_meltdown.board import (
     CELL_NAMES,
     CELLS,
     CLOCK_LIMIT,
+    DEAL_ORDER,
+    FULL_SIZE,
     SIDE,
     SNOWMAN_NAMES,
     SUIT_NAMES,
     TILES,
+    Tile,
     along,
+    cell_of,
     free_distances,
     paid_distances,
-    reach,
 )
 from referee.games.snowman_meltdown.moves import (
     ANSWER,
     ATTACK,
     DEAL,
+    DEAL_TILE,
     FIELD,
     FIRST,
-    FIRST_MOVES,
+    FREE_TRAVEL,
+    MAKE_FIELD,
     MOVE,
-    SHRINKS,
-    TRAVELS,
+    MOVES,
+    PAID_TRAVEL,
+    PAY,
+    PICK_FIRST,
+    SHRINK,
     phase_of,
 )
+from referee.games.snowman_meltdown.seat import Seat
 from referee.wording import listing, quote
 
 if TYPE_CHECKING:
@@ -46,86 +57,94 @@ _WANTED: Final = {
 
 
 def check(game: "SnowmanMeltdown", move: str) -> None:
-    phase = phase_of(move)
+    parts = MOVES.get(move)
+    if parts is None or parts.phase != game.phase:
+        _refuse(game, move)
+    kind = parts.kind
+    if kind in (FREE_TRAVEL, PAID_TRAVEL):
+        _check_travel(game, parts.first, parts.second, kind == PAID_TRAVEL)
+    elif kind == SHRINK:
+        _check_owner(game.mover(), parts.first)
+    elif kind == MAKE_FIELD:
+        _check_field(game.mover(), parts.first)
+    elif kind == DEAL_TILE:
+        _check_tile(game, TILES[parts.first])
+    elif kind == PICK_FIRST:
+        if not 1 <= parts.first <= game.players:
+            raise _no_first_seat(game, move)
+    elif kind == PAY:
+        if not game.held_seat().coins:
+            raise IllegalMove("no-coin", f"seat {game.to_move} has no coin to pay with, and can only refuse")
+    elif parts.phase == ATTACK:
+        _check_attack(game, parts.first, parts.second)
+
+
+def _refuse(game: "SnowmanMeltdown", move: str) -> NoReturn:
+    """For a move that answers another decision, or that names something which is not in the game."""
+    phase, named = phase_of(move), move.rpartition(":")[2]
     if phase != game.phase:
         raise IllegalMove("wrong-decision", f"{quote(move)} does not fit: this decision is to {_WANTED[game.phase]}")
-    if phase == MOVE:
-        _check_travel_or_shrink(game, move)
-    elif phase == FIELD:
-        if move != "done":
-            _check_field(game, _read_cell(move.removeprefix("field:")))
-    elif phase == ATTACK:
-        seat, size = move.partition(":")[2].split(".")
-        _check_attack(game, int(seat), int(size))
-    elif phase == ANSWER:
-        if move == "pay" and not game.coins[game.held_seat() - 1]:
-            raise IllegalMove("no-coin", f"seat {game.held_seat()} has no coin to pay with, and can only refuse")
-    elif phase == DEAL:
-        _check_tile(game, move.removeprefix("tile:"))
-    elif move not in FIRST_MOVES[: game.players]:
-        raise IllegalMove("no-such-seat", f"{quote(move)} names no seat: the seats are 1 to {game.players}")
+    if phase == DEAL:
+        raise IllegalMove("no-such-tile", f"{quote(named)} is no tile: a tile is s, m, c or a, then 0, 1, 2 or 5")
+    if phase == FIRST:
+        raise _no_first_seat(game, move)
+    if phase == ATTACK:
+        seat, size = named.split(".")
+        _check_rival(game, int(seat))
+        raise _no_target(game, int(seat), int(size))
+    name, *landing = re.split("[-+]", named)
+    for cell in (name.lstrip("0123456789"), *landing):
+        if cell not in CELLS:
+            raise IllegalMove("off-board", f"{quote(cell)} is not on the board, which runs from a1 to d4")
+    raise _no_snowman(game.mover(), name)
 
 
-def _read_cell(name: str) -> int:
-    if name not in CELLS:
-        raise IllegalMove("off-board", f"{quote(name)} is not on the board, which runs from a1 to d4")
-    return CELLS[name]
+def _no_first_seat(game: "SnowmanMeltdown", move: str) -> IllegalMove:
+    return IllegalMove("no-such-seat", f"{quote(move)} names no seat: the seats are 1 to {game.players}")
 
 
-def _check_tile(game: "SnowmanMeltdown", tile: str) -> None:
-    if tile not in TILES:
-        raise IllegalMove("no-such-tile", f"{quote(tile)} is no tile: a tile is s, m, c or a, then 0, 1, 2 or 5")
-    if tile in game.tiles:
-        raise IllegalMove("tile-dealt", f"tile {tile} is already on {CELL_NAMES[game.tiles.index(tile)]}")
+def _check_tile(game: "SnowmanMeltdown", tile: Tile) -> None:
+    if not game.undealt >> tile.number & 1:
+        cell = DEAL_ORDER[game.tiles.index(tile)]
+        raise IllegalMove("tile-dealt", f"tile {tile.name} is already on {CELL_NAMES[cell]}")
 
 
-def _check_travel_or_shrink(game: "SnowmanMeltdown", move: str) -> None:
-    if move in TRAVELS:
-        snowman, cell, paid = TRAVELS[move]
-        _check_travel(game, snowman, cell, paid)
-    elif move in SHRINKS:
-        _check_owner(game, SHRINKS[move])
-    else:
-        # The tables hold every size on every cell, so a cell or the size is out of range.
-        name, *landing = re.split("[-+]", move.removeprefix("shrink:"))
-        for cell_name in (name.lstrip("0123456789"), *landing):
-            _read_cell(cell_name)
-        raise _no_snowman(game, name)
+def _check_owner(mover: Seat, snowman: i64) -> None:
+    if not mover.has(snowman):
+        raise _no_snowman(mover, SNOWMAN_NAMES[snowman])
 
 
-def _check_owner(game: "SnowmanMeltdown", snowman: int) -> None:
-    if snowman not in game.snowmen[game.turn - 1]:
-        raise _no_snowman(game, SNOWMAN_NAMES[snowman])
+def _no_snowman(mover: Seat, name: str) -> IllegalMove:
+    own = listing([SNOWMAN_NAMES[snowman] for snowman in mover.listed()], "and")
+    return IllegalMove("no-snowman", f"seat {mover.number} has no snowman {quote(name)}: it has {own}")
 
 
-def _no_snowman(game: "SnowmanMeltdown", name: str) -> IllegalMove:
-    own = listing((SNOWMAN_NAMES[snowman] for snowman in sorted(game.snowmen[game.turn - 1])), "and")
-    return IllegalMove("no-snowman", f"seat {game.turn} has no snowman {quote(name)}: it has {own}")
-
-
-def _check_travel(game: "SnowmanMeltdown", snowman: int, cell: int, paid: bool) -> None:
-    _check_owner(game, snowman)
-    seat, start = game.turn, snowman >> 2
-    if game.clocks[seat - 1] == CLOCK_LIMIT:
+def _check_travel(game: "SnowmanMeltdown", snowman: i64, cell: i64, paid: bool) -> None:
+    mover, seat = game.mover(), game.turn
+    _check_owner(mover, snowman)
+    if mover.clock == CLOCK_LIMIT:
         raise IllegalMove(
             "must-shrink",
             f"seat {seat} has gone {CLOCK_LIMIT} turns without landing on another seat's snowman, and must shrink",
         )
-    tile = game.tiles[start]
-    own_suit = tile[0] == game.suits[seat - 1]
-    if not reach(start, tile, own_suit, paid) >> cell & 1:
-        raise _out_of_reach(snowman, cell, tile, own_suit, paid)
-    if paid and not game.coins[seat - 1]:
+    reach = game.reach(mover, cell_of(snowman))
+    if not (reach.paid if paid else reach.free) >> cell & 1:
+        raise _out_of_reach(game, snowman, cell, paid)
+    if paid and not mover.coins:
         raise IllegalMove("no-coin", f"seat {seat} has no coin to pay for the move to {CELL_NAMES[cell]}")
-    if game.shielded >> cell & 1:
-        owner = game.fields.index(1 << cell) + 1
-        raise IllegalMove("force-field", f"no snowman may land on {CELL_NAMES[cell]}, under seat {owner}'s force field")
+    for owner in game.seats:
+        if owner.field >> cell & 1:
+            raise IllegalMove(
+                "force-field", f"no snowman may land on {CELL_NAMES[cell]}, under seat {owner.number}'s force field"
+            )
 
 
-def _out_of_reach(snowman: int, cell: int, tile: str, own_suit: bool, paid: bool) -> IllegalMove:
-    start, suit = snowman >> 2, tile[0]
+def _out_of_reach(game: "SnowmanMeltdown", snowman: i64, cell: i64, paid: bool) -> IllegalMove:
+    start = cell_of(snowman)
+    tile, reach = game.tile_on(start), game.reach(game.mover(), start)
+    suit, own_suit = tile.suit, tile.suit == game.mover().suit
     name, origin, landing = SNOWMAN_NAMES[snowman], CELL_NAMES[start], CELL_NAMES[cell]
-    if reach(start, tile, own_suit, not paid) >> cell & 1:
+    if (reach.free | reach.paid) >> cell & 1:
         if paid:
             return IllegalMove("only-free", f"no coin buys {origin} to {landing}: that move is free, {name}-{landing}")
         return IllegalMove("not-free", f"{origin} to {landing} is not free: for a coin, it is {name}+{landing}")
@@ -139,26 +158,32 @@ def _out_of_reach(snowman: int, cell: int, tile: str, own_suit: bool, paid: bool
             f"{origin} is a tile of {SUIT_NAMES[suit]}, whose axis is {AXIS_NAMES[suit]}: "
             f"{landing} is neither on that line nor one step away",
         )
-    free, bought = free_distances(tile, own_suit), sorted({1, *paid_distances(tile, own_suit)})
+    free, bought = free_distances(tile.value, own_suit), sorted({1, *paid_distances(tile.value, own_suit)})
     return IllegalMove(
         "wrong-distance",
-        f"{landing} is at the wrong distance from {origin}, whose tile has the value {tile[1]}: "
+        f"{landing} is at the wrong distance from {origin}, whose tile has the value {tile.value}: "
         f"the snowman goes {listing(free) if free else 'nowhere'} free, and {listing(bought)} for a coin",
     )
 
 
 def _check_attack(game: "SnowmanMeltdown", seat: int, size: int) -> None:
+    _check_rival(game, seat)
+    if not (1 <= size <= FULL_SIZE and game.is_target(game.seats[seat - 1], size)):
+        raise _no_target(game, seat, size)
+
+
+def _check_rival(game: "SnowmanMeltdown", seat: int) -> None:
     if not 1 <= seat <= game.players:
         raise IllegalMove("no-such-seat", f"there is no seat {seat}: the seats are 1 to {game.players}")
     if seat == game.turn:
         raise IllegalMove("own-snowman", f"seat {seat} must attack another seat's snowman, not its own")
-    if (seat, size) not in game.targets():
-        cell_name = CELL_NAMES[game.attacked_cell]
-        raise IllegalMove(
-            "no-target", f"seat {seat} has no snowman of size {size} on {cell_name}, where the move ended"
-        )
 
 
-def _check_field(game: "SnowmanMeltdown", cell: int) -> None:
-    if not game.occupied[game.turn - 1] >> cell & 1:
-        raise IllegalMove("no-snowman", f"seat {game.turn} has no snowman on {CELL_NAMES[cell]} to put a field over")
+def _no_target(game: "SnowmanMeltdown", seat: int, size: int) -> IllegalMove:
+    cell = CELL_NAMES[game.attacked_cell]
+    return IllegalMove("no-target", f"seat {seat} has no snowman of size {size} on {cell}, where the move ended")
+
+
+def _check_field(mover: Seat, cell: i64) -> None:
+    if not mover.occupied() >> cell & 1:
+        raise IllegalMove("no-snowman", f"seat {mover.number} has no snowman on {CELL_NAMES[cell]} to put a field over")

@@ -4,45 +4,64 @@ Invariants:
 - A force field stands on a snowman of its owner. Nobody can land there to attack it, and the field goes before the
   owner next moves. So a seat never goes out while it has a field.
 - The seat whose turn it is has no field. Every field therefore bars the one seat that can travel.
-- `occupied` and `shielded` follow from `snowmen` and `fields`, which change only in `set_snowmen` and `set_field`.
+- `tiles` and `out` are replaced and never changed, so copies share them.
 """
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from mypy_extensions import i64, mypyc_attr
+
+from referee.games.bitboards import lowest
 from referee.games.errors import BadOption
 from referee.games.fields import Fields
 from referee.games.game import CHANCE, Game, rank
 from referee.games.options import Options
 from referee.games.snowman_meltdown import evaluation, picture, position, refusals
 from referee.games.snowman_meltdown.board import (
-    CELLS,
+    AREA,
     CLOCK_LIMIT,
+    DEAL_ORDER,
     FULL_SIZE,
-    STARTING_COINS,
     SUIT_NAMES,
     SUITS,
     TILES,
-    cells_under,
+    Reach,
+    Tile,
+    cell_of,
+    size_of,
     snowman_on,
 )
 from referee.games.snowman_meltdown.moves import (
     ANSWER,
     ATTACK,
     DEAL,
+    DEAL_TILE,
+    DONE,
     FIELD,
+    FIELD_MOVES,
     FIRST,
     FIRST_MOVES,
+    FREE_TRAVEL,
+    FREE_TRAVELS,
+    HOLD_UP,
+    HOLD_UPS,
+    MAKE_FIELD,
+    MELT,
+    MELTS,
     MOVE,
+    MOVES,
     OVER,
-    SHRINK_MOVES,
+    PAID_TRAVEL,
+    PAID_TRAVELS,
+    PAY,
+    REFUSE,
+    SHRINK,
     SHRINKS,
     TILE_MOVES,
-    TRAVELS,
-    attack_moves,
-    field_moves,
-    travel_moves,
+    add_moves,
 )
+from referee.games.snowman_meltdown.seat import Seat
 from referee.wording import counted, listing, quote
 
 if TYPE_CHECKING:
@@ -50,7 +69,15 @@ if TYPE_CHECKING:
 
 
 def _settle_suits(options: Options, players: int) -> str:
-    suits = options.text("suits", SUITS[:players])
+    default = SUITS[:players]
+    suits = options.text("suits", default)
+    if suits != default:
+        _check_suits(suits, players)
+    options.settle("suits", suits)
+    return suits
+
+
+def _check_suits(suits: str, players: int) -> None:
     if strange := [letter for letter in suits if letter not in SUITS]:
         cause = f"has {quote(strange[0])}, which is no suit"
     elif repeated := [letter for letter in suits if suits.count(letter) > 1]:
@@ -58,8 +85,7 @@ def _settle_suits(options: Options, players: int) -> str:
     elif len(suits) != players:
         cause = f"has {counted(len(suits), 'letter')} for {players} players"
     else:
-        options.settle("suits", suits)
-        return suits
+        return
     allowed = listing((f"{suit} ({name})" for suit, name in SUIT_NAMES.items()), "and")
     raise BadOption(
         f"suits {quote(suits)} {cause}: give {players} different letters, one a seat, from {allowed}, "
@@ -67,9 +93,8 @@ def _settle_suits(options: Options, players: int) -> str:
     )
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class SnowmanMeltdown(Game):
-    """Lists with one item a seat are indexed by `seat - 1`."""
-
     name: ClassVar[str] = "snowman-meltdown"
     designer: ClassVar[str] = "Ron and Marty Hale-Evans"
     player_counts: ClassVar[tuple[int, ...]] = (2, 3, 4)
@@ -79,42 +104,35 @@ class SnowmanMeltdown(Game):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self.suits = _settle_suits(options, self.players)
+        self.seats = [Seat(number + 1, suit) for number, suit in enumerate(_settle_suits(options, self.players))]
         self.to_move = CHANCE
         self.phase: str = DEAL
-        self.turn = 0
+        self.turn: i64 = 0
         """The seat whose turn it is, also while another answers its hold-up; 0 outside the turns."""
-        self.tiles: list[str] = []
-        """The tiles dealt so far, by cell."""
-        self.snowmen: list[tuple[int, ...]] = [()] * self.players
-        self.occupied = [0] * self.players
-        """The cells under each seat's snowmen."""
-        self.fields = [0] * self.players
-        """Each seat's force field, as a set of one cell or none."""
-        self.shielded = 0
-        """The cells under any force field."""
-        self.coins = [STARTING_COINS] * self.players
-        self.clocks = [0] * self.players
+        self.tiles: list[Tile] = []
+        """In the order of the deal."""
+        self.undealt: i64 = (1 << AREA) - 1
+        """The numbers of the other tiles, as a bitboard."""
         self.out: tuple[int, ...] = ()
         """The seats that are out, earliest first."""
-        self.attacked_cell = 0
+        self.attacked_cell: i64 = 0
         """Where the traveller landed. It means something only during an attack and its answer."""
-        self.held_size = 0
+        self.held_size: i64 = 0
         """The size of the snowman that is held up. It means something only during the answer."""
 
     def copy(self) -> Self:
         twin = self._blank_twin()
-        twin.suits, twin.phase, twin.turn, twin.out = self.suits, self.phase, self.turn, self.out
-        twin.tiles, twin.snowmen, twin.occupied = self.tiles.copy(), self.snowmen.copy(), self.occupied.copy()
-        twin.fields, twin.coins, twin.clocks = self.fields.copy(), self.coins.copy(), self.clocks.copy()
-        twin.shielded, twin.attacked_cell, twin.held_size = self.shielded, self.attacked_cell, self.held_size
+        twin.seats = [seat.copy() for seat in self.seats]
+        twin.phase, twin.turn, twin.out = self.phase, self.turn, self.out
+        twin.tiles, twin.undealt = self.tiles, self.undealt
+        twin.attacked_cell, twin.held_size = self.attacked_cell, self.held_size
         return twin
 
     def is_out(self, seat: int) -> bool:
         return seat in self.out
 
     def scores(self) -> list[int]:
-        return [sum([snowman & 3 for snowman in snowmen]) for snowmen in self.snowmen]
+        return [seat.score for seat in self.seats]
 
     def places(self) -> list[int]:
         """Seats still in by score, then the others, the later out the better."""
@@ -124,7 +142,7 @@ class SnowmanMeltdown(Game):
         return rank(merits)
 
     def evaluate(self, seat: int) -> float:
-        return evaluation.evaluate(self, seat)
+        return evaluation.evaluate(self, self.seats[seat - 1])
 
     def showboard(self) -> str:
         return picture.draw(self)
@@ -148,164 +166,173 @@ class SnowmanMeltdown(Game):
     def check_move(self, move: str) -> None:
         refusals.check(self, move)
 
-    def generate_moves(self) -> list[str]:
-        phase = self.phase
-        if phase == MOVE:
-            return self._travels_and_shrinks()
-        if phase == FIELD:
-            return list(field_moves(self.occupied[self.turn - 1]))
-        if phase == DEAL:
-            dealt = set(self.tiles)
-            return [move for tile, move in TILE_MOVES.items() if tile not in dealt]
-        if phase == ATTACK:
-            return [move for seat, size in self.targets() for move in attack_moves(seat, size)]
-        if phase == ANSWER:
-            return ["pay", "refuse"] if self.coins[self.held_seat() - 1] else ["refuse"]
-        return list(FIRST_MOVES[: self.players])
+    def mover(self) -> Seat:
+        """The seat whose turn it is."""
+        return self.seats[self.turn - 1]
 
-    def _travels_and_shrinks(self) -> list[str]:
-        mover = self.turn - 1
-        # Snowmen of one size on one tile are alike, and share their moves.
-        snowmen = set(self.snowmen[mover])
-        moves: list[str] = []
-        if self.clocks[mover] < CLOCK_LIMIT:
-            suit, has_coin = self.suits[mover], self.coins[mover] > 0
-            for snowman in snowmen:
-                tile = self.tiles[snowman >> 2]
-                moves += travel_moves(snowman, tile, tile[0] == suit, has_coin)
-            if self.shielded:
-                moves = _clear_of(self.shielded, moves)
-        for snowman in snowmen:
-            moves.append(SHRINK_MOVES[snowman])
-        return moves
-
-    def targets(self) -> list[tuple[int, int]]:
-        """The (seat, size) of the snowmen that the traveller has landed on, each kind once."""
-        found = []
-        for seat, snowmen in enumerate(self.snowmen, 1):
-            if seat != self.turn:
-                for snowman in snowmen:
-                    if snowman >> 2 == self.attacked_cell and (seat, snowman & 3) not in found:
-                        found.append((seat, snowman & 3))
-        return found
-
-    def held_seat(self) -> int:
+    def held_seat(self) -> Seat:
         """The seat that is answering a hold-up."""
         assert self.to_move is not None
-        return self.to_move
+        return self.seats[self.to_move - 1]
 
-    def seat_after(self, seat: int) -> int:
-        """The next seat in turn order that is still in."""
-        seat = seat % self.players + 1
-        while seat in self.out:
-            seat = seat % self.players + 1
-        return seat
+    def next_seat(self) -> Seat:
+        """The first seat after the mover that is still in."""
+        seats, number = self.seats, self.turn
+        while True:
+            seat = seats[number] if number < len(seats) else seats[0]
+            if not seat.is_out:
+                return seat
+            number = seat.number
 
-    def rival_cells(self, seat: int) -> int:
-        """The cells under the snowmen of all other seats."""
-        cells = 0
-        for other, occupied in enumerate(self.occupied, 1):
-            if other != seat:
-                cells |= occupied
+    def tile_on(self, cell: i64) -> Tile:
+        return self.tiles[DEAL_ORDER[cell]]
+
+    def reach(self, seat: Seat, cell: i64) -> Reach:
+        """Where a snowman of `seat` can travel from `cell`."""
+        tile = self.tile_on(cell)
+        return tile.own_reach[cell] if tile.suit == seat.suit else tile.other_reach[cell]
+
+    def shielded(self) -> i64:
+        """The cells under any force field."""
+        cells: i64 = 0
+        for seat in self.seats:
+            cells |= seat.field
         return cells
 
-    def set_snowmen(self, seat: int, snowmen: list[int]) -> None:
-        self.snowmen[seat - 1] = tuple(snowmen)
-        self.occupied[seat - 1] = cells_under(snowmen)
+    def is_target(self, seat: Seat, size: i64) -> bool:
+        """Whether the traveller has landed on such a snowman of another seat."""
+        return seat.number != self.turn and seat.has(snowman_on(self.attacked_cell, size))
 
-    def set_field(self, seat: int, cells: int) -> None:
-        self.fields[seat - 1] = cells
-        # Two seats may have fields on one tile, so one that goes does not simply clear its cell.
-        shielded = 0
-        for field in self.fields:
-            shielded |= field
-        self.shielded = shielded
+    def has_rival_on(self, cell: i64) -> bool:
+        """Whether a seat other than the mover has a snowman there."""
+        snowmen: i64 = 0
+        for seat in self.seats:
+            if seat.number != self.turn:
+                snowmen |= seat.occupied()
+        return snowmen >> cell & 1 != 0
 
-    def apply_move(self, move: str) -> None:
+    def legal_moves(self) -> tuple[str, ...]:
+        # The moves are generated in byte order, so they need no sorting.
+        legal = self._legal
+        if legal is None:
+            legal = self._legal = () if self.to_move is None else tuple(self.generate_moves())
+        return legal
+
+    def generate_moves(self) -> list[str]:
+        moves: list[str] = []
         phase = self.phase
         if phase == MOVE:
-            if move in SHRINKS:
-                self._shrink(SHRINKS[move])
-            else:
-                snowman, cell, paid = TRAVELS[move]
-                self._travel(snowman, cell, paid)
+            mover = self.mover()
+            if mover.clock < CLOCK_LIMIT:
+                self._add_travels(moves, mover)
+            add_moves(moves, SHRINKS, mover.snowmen)
         elif phase == FIELD:
-            if move != "done":
-                self.coins[self.turn - 1] -= 1
-                self.set_field(self.turn, 1 << CELLS[move[-2:]])
-            self._begin_turn(self.seat_after(self.turn))
+            moves.append("done")
+            add_moves(moves, FIELD_MOVES, self.mover().occupied())
         elif phase == DEAL:
-            self._deal(move[-2:])
+            add_moves(moves, TILE_MOVES, self.undealt)
         elif phase == ATTACK:
-            self._attack(int(move[-3]), int(move[-1]), move.startswith("holdup"))
+            self._add_attacks(moves, HOLD_UPS)
+            self._add_attacks(moves, MELTS)
         elif phase == ANSWER:
-            self._answer(move == "pay")
+            return ["pay", "refuse"] if self.held_seat().coins else ["refuse"]
         else:
-            self._begin_turn(int(move[-1]))
+            return FIRST_MOVES[1 : self.players + 1]
+        return moves
 
-    def _deal(self, tile: str) -> None:
-        seat = self.suits.find(tile[0]) + 1
-        if seat:
-            self.set_snowmen(seat, [*self.snowmen[seat - 1], snowman_on(len(self.tiles), FULL_SIZE)])
+    def _add_travels(self, moves: list[str], mover: Seat) -> None:
+        open_cells, snowmen = ~self.shielded(), mover.snowmen
+        while snowmen:
+            snowman: i64 = lowest(snowmen)
+            snowmen &= snowmen - 1
+            reach = self.reach(mover, cell_of(snowman))
+            if mover.coins:
+                add_moves(moves, PAID_TRAVELS[snowman], reach.paid & open_cells)
+            add_moves(moves, FREE_TRAVELS[snowman], reach.free & open_cells)
+
+    def _add_attacks(self, moves: list[str], attacks: list[list[str]]) -> None:
+        for seat in self.seats:
+            for size in range(1, FULL_SIZE + 1):
+                if self.is_target(seat, size):
+                    moves.append(attacks[seat.number][size])
+
+    def apply_move(self, move: str) -> None:
+        parts = MOVES[move]
+        kind = parts.kind
+        if kind == FREE_TRAVEL:
+            self._travel(parts.first, parts.second)
+        elif kind == PAID_TRAVEL:
+            self.mover().coins -= 1
+            self._travel(parts.first, parts.second)
+        elif kind == SHRINK:
+            self._shrink(parts.first)
+        elif kind == MELT:
+            self._melt(self.seats[parts.first - 1], snowman_on(self.attacked_cell, parts.second))
+        elif kind == HOLD_UP:
+            self.phase, self.to_move, self.held_size = ANSWER, parts.first, parts.second
+        elif kind == PAY:
+            self.held_seat().coins -= 1
+            self.mover().coins += 1
+            self._offer_field()
+        elif kind == REFUSE:
+            self._melt(self.held_seat(), snowman_on(self.attacked_cell, self.held_size))
+        elif kind == MAKE_FIELD:
+            self.mover().coins -= 1
+            self.mover().field = 1 << parts.first
+            self._begin_turn(self.next_seat())
+        elif kind == DONE:
+            self._begin_turn(self.next_seat())
+        elif kind == DEAL_TILE:
+            self._deal(TILES[parts.first])
+        else:
+            self._begin_turn(self.seats[parts.first - 1])
+
+    def lay(self, tile: Tile) -> None:
+        """Put a tile on the next cell of the deal."""
+        self.tiles = self.tiles.copy()
         self.tiles.append(tile)
-        if len(self.tiles) == len(TILES):
+        self.undealt ^= 1 << tile.number
+
+    def _deal(self, tile: Tile) -> None:
+        for seat in self.seats:
+            if seat.suit == tile.suit:
+                seat.add(snowman_on(DEAL_ORDER[len(self.tiles)], FULL_SIZE))
+        self.lay(tile)
+        if not self.undealt:
             self.phase = FIRST
 
-    def _begin_turn(self, seat: int) -> None:
+    def _begin_turn(self, seat: Seat) -> None:
         self.phase = MOVE
-        self.to_move = self.turn = seat
-        if self.fields[seat - 1]:
-            self.set_field(seat, 0)
+        self.to_move = self.turn = seat.number
+        seat.field = 0
 
-    def _travel(self, snowman: int, cell: int, paid: bool) -> None:
-        seat = self.turn
-        if paid:
-            self.coins[seat - 1] -= 1
-        snowmen = list(self.snowmen[seat - 1])
-        snowmen[snowmen.index(snowman)] = snowman_on(cell, snowman & 3)
-        self.set_snowmen(seat, snowmen)
-        if self.rival_cells(seat) >> cell & 1:
+    def _travel(self, snowman: i64, cell: i64) -> None:
+        mover = self.mover()
+        mover.remove(snowman)
+        mover.add(snowman_on(cell, size_of(snowman)))
+        if self.has_rival_on(cell):
             # The landing stops the clock, however the attack turns out.
-            self.clocks[seat - 1] = 0
+            mover.clock = 0
             self.attacked_cell = cell
             self.phase = ATTACK
         else:
-            self.clocks[seat - 1] += 1
+            mover.clock += 1
             self._offer_field()
 
-    def _shrink(self, snowman: int) -> None:
+    def _shrink(self, snowman: i64) -> None:
         # A shrink by choice is one more turn without a landing. Only the forced one returns the count to 0.
-        clock = self.clocks[self.turn - 1]
-        self.clocks[self.turn - 1] = 0 if clock == CLOCK_LIMIT else clock + 1
-        self._melt(self.turn, snowman)
+        mover = self.mover()
+        mover.clock = 0 if mover.clock == CLOCK_LIMIT else mover.clock + 1
+        self._melt(mover, snowman)
 
-    def _attack(self, owner: int, size: int, hold_up: bool) -> None:
-        if hold_up:
-            self.held_size = size
-            self.phase = ANSWER
-            self.to_move = owner
-        else:
-            self._melt(owner, snowman_on(self.attacked_cell, size))
-
-    def _answer(self, pays: bool) -> None:
-        owner = self.held_seat()
-        if pays:
-            self.coins[owner - 1] -= 1
-            self.coins[self.turn - 1] += 1
-            self._offer_field()
-        else:
-            self._melt(owner, snowman_on(self.attacked_cell, self.held_size))
-
-    def _melt(self, owner: int, snowman: int) -> None:
+    def _melt(self, owner: Seat, snowman: i64) -> None:
         """Take one size off a snowman, and go on with the turn unless that ends the game."""
-        snowmen = list(self.snowmen[owner - 1])
-        snowmen.remove(snowman)
-        if snowman & 3 > 1:
-            snowmen.append(snowman - 1)
-        self.set_snowmen(owner, snowmen)
-        if not snowmen:
-            self.out += (owner,)
-            self.clocks[owner - 1] = 0
+        owner.remove(snowman)
+        if size_of(snowman) > 1:
+            owner.add(snowman_on(cell_of(snowman), size_of(snowman) - 1))
+        if not owner.snowmen:
+            self.out += (owner.number,)
+            owner.is_out, owner.clock = True, 0
         if len(self.out) == self.players - 1:
             self.phase = OVER
             self.turn = 0
@@ -314,14 +341,9 @@ class SnowmanMeltdown(Game):
             self._offer_field()
 
     def _offer_field(self) -> None:
-        seat = self.turn
-        if self.coins[seat - 1] and self.snowmen[seat - 1]:
+        mover = self.mover()
+        if mover.coins and mover.snowmen:
             self.phase = FIELD
-            self.to_move = seat
+            self.to_move = mover.number
         else:
-            self._begin_turn(self.seat_after(self.turn))
-
-
-def _clear_of(cells: int, travels: list[str]) -> list[str]:
-    """The travels that land on none of `cells`."""
-    return [move for move in travels if not cells >> TRAVELS[move][1] & 1]
+            self._begin_turn(self.next_seat())
