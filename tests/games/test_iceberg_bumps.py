@@ -87,5 +87,5 @@ def test_a_drowned_coin_does_not_return_to_the_hand():
 def test_the_four_lines_of_a_tile_share_no_tile(bump):
     board = new_game("iceberg").board
     for tile in bits(ALL_TILES):
-        lines = [{TILE_OF[space] for space in board.line(square, bump)} for square in bits(QUARTERS[tile])]
+        lines = [{TILE_OF[space] for space in board.line(square, bump)} for square in QUARTERS[tile]]
         assert len({tile}.union(*lines)) == 1 + sum(map(len, lines))

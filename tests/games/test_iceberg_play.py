@@ -8,7 +8,7 @@ from bots.greedy import choose
 from conformance.properties import check_game
 from referee.games import new_game
 from referee.games.bitboards import bits
-from referee.games.iceberg.geometry import BIT, QUARTERS, WHOLE
+from referee.games.iceberg.geometry import QUARTERS, WHOLE
 from tests.games.test_iceberg import at, south
 
 SETUPS = [f"iceberg players={players} bump={bump}" for players in (2, 3, 4) for bump in ("diagonal", "pinwheel")]
@@ -24,8 +24,11 @@ def conserved(before, move, after):
     assert not now.tiles & ~was.tiles
     assert (now.tiles != was.tiles) == (kind in ("sink", "keep"))
     assert was.unseen.bit_count() - now.unseen.bit_count() == (kind == "tile")
-    spaces = sum(BIT[WHOLE[tile]] if tile in now.faces else QUARTERS[tile] for tile in bits(now.tiles))
-    assert sorted(space for part in (now.vacant, *now.coins) for space in bits(part)) == bits(spaces)
+    spaces = [
+        space for tile in bits(now.tiles) for space in ([WHOLE[tile]] if now.is_face_up(tile) else QUARTERS[tile])
+    ]
+    assert sorted(space for part in (now.vacant, *now.coins) for space in part.members()) == sorted(spaces)
+    assert list(after.legal_moves()) == sorted(after.legal_moves())
     assert max(map(len, after.showboard().split("\n"))) <= 100
 
 

@@ -93,7 +93,7 @@ def _die(number: str) -> d.Shape:
 def _bumps(board: Board, tile: int, pattern: str) -> list[d.Shape]:
     """An arrow for each coin that a flip pushes, and a cross where one drowns."""
     marks = []
-    for square in bits(QUARTERS[tile] & ~board.vacant):
+    for square in filter(board.owner, QUARTERS[tile]):
         rank, file = divmod(cell_order(square), 10)
         east, north = BUMPS[pattern][(0, 1, 3, 2)[file % 2 * 2 + rank % 2]]
         here = _centre(square)
@@ -110,7 +110,8 @@ def _bumps(board: Board, tile: int, pattern: str) -> list[d.Shape]:
 
 
 def _marks(game: "Iceberg", before: "Iceberg", move: str) -> list[d.Shape]:
-    kind, first, second = notation.MOVES[move]
+    parts = notation.MOVES[move]
+    kind, first, second = parts.kind, parts.first, parts.second
     old = before.board
     if kind == notation.PLAY:
         return [_ring(old.space_at(first))]
@@ -120,14 +121,14 @@ def _marks(game: "Iceberg", before: "Iceberg", move: str) -> list[d.Shape]:
     if kind == notation.ROLL:
         return [_die("?")]
     if kind == notation.SHOW_DIE:
-        return [_die(str(first)), *(_ring(WHOLE[tile]) for tile in bits(old.showing[first]))]
+        return [_die(str(first)), *(_ring(WHOLE[tile]) for tile in bits(old.tiles_showing(first)))]
     if kind == notation.FLIP:
         return [_ring(WHOLE[game.flipped]), *_bumps(old, game.flipped, game.bump)]
     if kind == notation.SHOW_FACE:
         return [_ring(WHOLE[before.flipped])]
     marks = [_ring(WHOLE[tile]) for tile in bits(old.tiles ^ game.board.tiles)]
     for seat, (had, has) in enumerate(zip(old.coins, game.board.coins, strict=True), 1):
-        for space in bits(had ^ has):
+        for space in had.without(has).members():
             x, y = _centre(space)
             marks += [d.group([_coin(seat, space)], opacity=0.55), d.cross(x + 15, y - 15, 6)]
     return marks
@@ -135,26 +136,27 @@ def _marks(game: "Iceberg", before: "Iceberg", move: str) -> list[d.Shape]:
 
 def draw(game: "Iceberg", before: "Iceberg | None", move: str | None) -> d.Picture:
     board, shapes = game.board, [sea(FILES, _MARGIN)]
-    for tile in WHOLE:
+    for tile in TILE_NAMES:
         if not board.tiles >> tile & 1:
             shapes.append(_water(tile))
-        elif tile in board.faces:
+        elif board.is_face_up(tile):
             shapes.append(_face_up(tile, FACES[board.faces[tile]]))
         else:
             shapes.append(
                 _face_up(tile, "") if game.phase == phases.FACE and tile == game.flipped else _face_down(tile)
             )
     if game.phase == phases.START:
-        free = bits(game.starts & board.vacant)
+        free = game.starts.within(board.vacant).members()
         shapes += [d.circle(*_centre(square), 17, fill="none", stroke="label", line=2, dash=4) for square in free]
     if before and move:
         shapes += _marks(game, before, move)
-    shapes += [_coin(seat, space) for seat, coins in enumerate(board.coins, 1) for space in bits(coins)]
+    shapes += [_coin(seat, space) for seat, coins in enumerate(board.coins, 1) for space in coins.members()]
     return d.Picture(d.WIDTH, shapes, [_hand(seat, coins) for seat, coins in enumerate(game.hands, 1)], _KEY)
 
 
 def describe(game: "Iceberg", move: str) -> str:
-    kind, first, second = notation.MOVES[move]
+    parts = notation.MOVES[move]
+    kind, first, second = parts.kind, parts.first, parts.second
     if kind == notation.PLAY:
         return f"puts a coin on {NAMES[first]}"
     if kind == notation.STEP:
@@ -162,14 +164,14 @@ def describe(game: "Iceberg", move: str) -> str:
     if kind == notation.ROLL:
         return "rolls the die"
     if kind == notation.SHOW_DIE:
-        return f"The die shows {first}" + ("" if game.board.showing[first] else ", which no tile does")
+        return f"The die shows {first}" + ("" if game.board.tiles_showing(first) else ", which no tile does")
     if kind == notation.SHOW_FACE:
         suit, value = FACES[first][0], FACES[first][1]
         return f"The tile {TILE_NAMES[game.flipped]} is the {value} of {SUIT_NAMES[suit]}"
     verb = {notation.FLIP: "flips the tile", notation.SINK_TILE: "sinks the tile"}.get(kind, "keeps the ice at")
     after = game.copy()
     after.play(move)
-    stranded = (game.board.tiles ^ after.board.tiles).bit_count() - (kind == notation.SINK_TILE)
+    stranded = len(bits(game.board.tiles ^ after.board.tiles)) - (kind == notation.SINK_TILE)
     losses = [
         f"seat {seat} loses {counted(had - has, 'coin')}"
         for seat, (had, has) in enumerate(zip(game.scores(), after.scores(), strict=True), 1)

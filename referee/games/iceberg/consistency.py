@@ -6,7 +6,7 @@ from referee.games.bitboards import bits, lowest
 from referee.games.errors import BadPosition
 from referee.games.iceberg import phases
 from referee.games.iceberg.board import ALL_FACES, COINS, FACES, Board
-from referee.games.iceberg.geometry import ALL_TILES, BIT, QUARTERS, TILE_NAMES, groups, largest_groups, shore
+from referee.games.iceberg.geometry import ALL_TILES, QUARTERS, TILE_NAMES, groups, largest_groups, shore
 from referee.wording import counted, listing
 
 if TYPE_CHECKING:
@@ -25,14 +25,14 @@ def check(game: "Iceberg") -> None:
 
 
 def _check_tiles(board: Board) -> None:
-    gone = (ALL_TILES ^ board.tiles).bit_count()
-    sunk = len(FACES) - board.unseen.bit_count() - len(board.faces)
+    gone = len(bits(ALL_TILES ^ board.tiles))
+    sunk = len(FACES) - len(bits(board.unseen)) - len(bits(board.face_up()))
     if sunk > gone:
         raise BadPosition(f"sunk lists {counted(sunk, 'face')}, but the board lacks {counted(gone, 'tile')}")
     if gone and not sunk:
         raise BadPosition("the first tile to go is face up, so sunk must list at least one face")
     # Water never recedes, so a tile still has the water that let it be flipped.
-    if inland := board.tiles & ~board.face_down & ~shore(board.tiles):
+    if inland := board.face_up() & ~shore(board.tiles):
         raise BadPosition(f"{TILE_NAMES[lowest(inland)]} is face up, but has no water along a side")
 
 
@@ -55,7 +55,7 @@ def _check_start(game: "Iceberg") -> None:
     for seat, coins in enumerate(game.board.coins, 1):
         if seat >= game.turn and coins:
             raise BadPosition(f"seat {seat} has a coin on the board before its first turn")
-        if seat < game.turn and (coins.bit_count() != 1 or not coins & game.starts):
+        if seat < game.turn and (coins.count() != 1 or not coins.within(game.starts)):
             raise BadPosition(f"after its first turn, seat {seat} must have one coin, on a start square")
 
 
@@ -77,12 +77,12 @@ def _could_have_split(tiles: int, gap: int) -> bool:
 
 def _check_decision(game: "Iceberg") -> None:
     board = game.board
-    if game.phase == phases.SINK and not board.showing[game.rolled]:
+    if game.phase == phases.SINK and not board.tiles_showing(game.rolled):
         raise BadPosition(f"no face-up tile shows {game.rolled}, so there is none to sink")
     if game.phase == phases.FACE:
         if not shore(board.tiles) >> game.flipped & 1:
             raise BadPosition(f"{TILE_NAMES[game.flipped]} is being flipped, but has no water along a side")
-        if QUARTERS[game.flipped] & ~board.vacant:
+        if any(square not in board.vacant for square in QUARTERS[game.flipped]):
             raise BadPosition(f"{TILE_NAMES[game.flipped]} is being flipped, so its coins must have been bumped off")
 
 
@@ -105,8 +105,8 @@ def _most_coins_lost_this_turn(game: "Iceberg") -> int:
         return 0
     # A bump drowns at most one coin on each line, and then leaves every space of that line full.
     board = game.board
-    lines = [board.line(square, game.bump) for square in bits(QUARTERS[game.flipped])]
-    return sum(not any(board.vacant & BIT[space] for space in line) for line in lines)
+    lines = [board.line(square, game.bump) for square in QUARTERS[game.flipped]]
+    return sum(not any(space in board.vacant for space in line) for line in lines)
 
 
 def _check_end(game: "Iceberg") -> None:

@@ -5,12 +5,13 @@ little better than standing still, and a board with nothing to roll for looks wo
 worth depends only on the ice, so a seat runs out of steps that improve on a roll.
 """
 
+import math
 from typing import TYPE_CHECKING, Final
 
-from referee.games.bitboards import bits
 from referee.games.iceberg import phases
 from referee.games.iceberg.board import Board
 from referee.games.iceberg.geometry import TILE_OF, shore
+from referee.games.iceberg.spaces import Spaces
 
 if TYPE_CHECKING:
     from referee.games.iceberg.game import Iceberg
@@ -41,25 +42,28 @@ def evaluate(game: "Iceberg", seat: int) -> float:
 
 def _best_outcome(game: "Iceberg") -> "Iceberg":
     """The game after the choice that suits the roller best."""
-    outcomes = []
+    best, most = game, -math.inf
     for move in game.legal_moves():
         outcome = game.copy()
         outcome.play(move)
-        outcomes.append(outcome)
-    return max(outcomes, key=lambda outcome: evaluate(outcome, game.turn))
+        if (value := evaluate(outcome, game.turn)) > most:
+            best, most = outcome, value
+    return best
 
 
 def _standing(game: "Iceberg", seat: int) -> float:
     board = game.board
-    worths = [_worth(board, hand, coins) for hand, coins in zip(game.hands, board.coins, strict=True)]
-    own = worths.pop(seat - 1)
-    return own - sum(worths) / len(worths) - (0.0 if board.faces else _NOTHING_TO_ROLL_FOR)
+    own, others = _worth(board, game.hands[seat - 1], board.coins[seat - 1]), 0.0
+    for index, coins in enumerate(board.coins):
+        if index != seat - 1:
+            others += _worth(board, game.hands[index], coins)
+    return own - others / (game.players - 1) - (0.0 if board.face_up() else _NOTHING_TO_ROLL_FOR)
 
 
-def _worth(board: Board, hand: int, coins: int) -> float:
+def _worth(board: Board, hand: int, coins: Spaces) -> float:
     worth = hand * _IN_HAND + (_RESERVE if hand else 0.0)
-    exposed = shore(board.tiles)
-    for space in bits(coins):
+    exposed, face_up = shore(board.tiles), board.face_up()
+    for space in coins.members():
         tile = TILE_OF[space]
-        worth += _FACE_UP if tile in board.faces else _ON_SHORE if exposed >> tile & 1 else _INLAND
+        worth += _FACE_UP if face_up >> tile & 1 else _ON_SHORE if exposed >> tile & 1 else _INLAND
     return worth

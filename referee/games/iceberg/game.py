@@ -7,11 +7,14 @@ the middle of one a seat without a coin is still in, and may be the one that is 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar, Self
 
+from mypy_extensions import i64, mypyc_attr
+
 from referee.games.fields import Fields
 from referee.games.game import CHANCE, Game, rank
 from referee.games.iceberg import evaluation, notation, phases, picture, position, refusals
 from referee.games.iceberg.board import COINS, Board
-from referee.games.iceberg.geometry import BUMPS, TILE_OF, first_tile, largest_groups, shore
+from referee.games.iceberg.geometry import BUMPS, TILE_OF, first_tile, group_of, largest_groups, shore
+from referee.games.iceberg.spaces import NOWHERE
 from referee.games.iceberg.starts import DEFAULT_STARTS, read_starts
 from referee.games.options import Options
 
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from referee.games.drawing import Picture
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Iceberg(Game):
     name: ClassVar[str] = "iceberg"
     designer: ClassVar[str] = "Kenneth Leyhe Sr."
@@ -33,56 +37,65 @@ class Iceberg(Game):
         self.bump = options.choice("bump", list(BUMPS), "diagonal")
         self.starts, spelling = read_starts(options.text("starts", DEFAULT_STARTS), self.players)
         options.settle("starts", spelling)
-        self.board = Board(self.players)
+        self.board = Board([NOWHERE] * self.players)
         self.hands = [COINS] * self.players
         self.out = [0] * self.players
-        """0 for a seat that is in; 1 for those that went out first, 2 for the next, and so on."""
-        self.turn = 1
+        """0 for a seat that is in; 1 for those that went out first, 2 for the next, and so on. Copies share it."""
+        self.turn: i64 = 1
         self.phase = phases.START
-        self.flipped = 0
+        self.flipped: i64 = 0
         """The tile that waits for its face. It has a meaning in the face phase only."""
-        self.rolled = 0
+        self.rolled: i64 = 0
         """The number on the die. It has a meaning in the sink phase only."""
 
     def copy(self) -> Self:
         twin = self._blank_twin()
         twin.bump, twin.starts, twin.board = self.bump, self.starts, self.board.copy()
-        twin.hands, twin.out = self.hands.copy(), self.out.copy()
+        twin.hands, twin.out = self.hands.copy(), self.out
         twin.turn, twin.phase, twin.flipped, twin.rolled = self.turn, self.phase, self.flipped, self.rolled
         return twin
 
+    def legal_moves(self) -> tuple[str, ...]:
+        # The moves are generated in byte order, so they need no sorting.
+        legal = self._legal
+        if legal is None:
+            legal = self._legal = () if self.to_move is None else tuple(self.generate_moves())
+        return legal
+
     def generate_moves(self) -> list[str]:
         board, phase = self.board, self.phase
-        if phase == phases.ACTION:
-            moves = notation.PLAYS.spell(board.vacant) if self.hands[self.turn - 1] else []
-            notation.add_steps(moves, board.coins[self.turn - 1], board.vacant)
-            if board.face_down:
-                moves += notation.FLIPS.spell(board.face_down & shore(board.tiles))
-            moves.append("roll")
-            return moves
         if phase == phases.DIE:
             return notation.DIE_NUMBERS.copy()
-        if phase == phases.FACE:
-            return notation.TURNED_FACES.spell(board.unseen)
-        if phase == phases.SINK:
-            return notation.SINKS.spell(board.showing[self.rolled])
-        if phase == phases.START:
-            return notation.PLAYS.spell(self.starts & board.vacant)
-        return notation.KEEPS.spell(sum(1 << first_tile(group) for group in largest_groups(board.tiles)))
+        moves: list[str] = []
+        if phase == phases.ACTION:
+            if self.hands[self.turn - 1]:
+                notation.add_plays(moves, board.vacant)
+            flippable = board.face_down & shore(board.tiles)
+            notation.add_steps_and_flips(moves, board.coins[self.turn - 1], board.vacant, flippable)
+            moves.append("roll")
+        elif phase == phases.FACE:
+            notation.TURNED_FACES.add(moves, board.unseen)
+        elif phase == phases.SINK:
+            notation.SINKS.add(moves, board.tiles_showing(self.rolled))
+        elif phase == phases.START:
+            notation.add_plays(moves, self.starts.within(board.vacant))
+        else:
+            notation.KEEPS.add(moves, sum([1 << first_tile(group) for group in largest_groups(board.tiles)]))
+        return moves
 
     def check_move(self, move: str) -> None:
         refusals.check_move(self, move)
 
     def apply_move(self, move: str) -> None:
-        kind, first, second = notation.MOVES[move]
-        board = self.board
+        parts, board = notation.MOVES[move], self.board
+        kind, first = parts.kind, parts.first
         if kind == notation.STEP:
-            board.step(self.turn, board.space_at(first), board.space_at(second))
+            board.step(self.turn, board.space_at(first), board.space_at(parts.second))
             self._next_turn()
         elif kind == notation.ROLL:
             self.phase, self.to_move = phases.DIE, CHANCE
         elif kind == notation.SHOW_DIE:
-            if board.showing[first]:
+            if board.tiles_showing(first):
                 self.phase, self.to_move, self.rolled = phases.SINK, self.turn, first
             else:
                 self._next_turn()
@@ -97,10 +110,10 @@ class Iceberg(Game):
         elif kind == notation.SINK_TILE:
             self._sink(TILE_OF[first])
         else:
-            board.keep_only(next(group for group in largest_groups(board.tiles) if group >> TILE_OF[first] & 1))
+            board.keep_only(group_of(TILE_OF[first], board.tiles))
             self._complete_turn()
 
-    def _play_coin(self, space: int) -> None:
+    def _play_coin(self, space: i64) -> None:
         self.hands[self.turn - 1] -= 1
         self.board.put(self.turn, space)
         if self.phase == phases.START and self.turn < self.players:
@@ -108,7 +121,7 @@ class Iceberg(Game):
         else:
             self._complete_turn()
 
-    def _sink(self, tile: int) -> None:
+    def _sink(self, tile: i64) -> None:
         self.board.sink(tile)
         largest = largest_groups(self.board.tiles)
         if len(largest) > 1:
@@ -120,10 +133,9 @@ class Iceberg(Game):
         self._complete_turn()
 
     def _complete_turn(self) -> None:
-        if 0 in self.board.coins:
-            order = max(self.out) + 1
-            for seat in self.seats_going_out():
-                self.out[seat - 1] = order
+        if going := self.seats_going_out():
+            last = max(self.out) + 1
+            self.out = [last if index + 1 in going else order for index, order in enumerate(self.out)]
         if self.has_ended():
             self.phase, self.to_move = phases.OVER, None
         else:
@@ -144,17 +156,23 @@ class Iceberg(Game):
 
     def has_ended(self) -> bool:
         """Whether a turn that is complete with this board and these seats is the last."""
-        return self.out.count(0) <= 1 or self.board.is_settled()
+        still_in = 0
+        for order in self.out:
+            still_in += order == 0
+        return still_in <= 1 or self.board.is_settled()
 
     def is_out(self, seat: int) -> bool:
         return self.out[seat - 1] > 0
 
     def scores(self) -> list[int]:
-        return [hand + coins.bit_count() for hand, coins in zip(self.hands, self.board.coins, strict=True)]
+        return [self.hands[index] + coins.count() for index, coins in enumerate(self.board.coins)]
 
     def places(self) -> list[int]:
-        merits = [int(coins != 0) for coins in self.board.coins] if self.to_move is None else self.scores()
-        return rank([(0, order) if order else (1, merit) for order, merit in zip(self.out, merits, strict=True)])
+        merits = [1 if coins else 0 for coins in self.board.coins] if self.to_move is None else self.scores()
+        for index, order in enumerate(self.out):
+            if order:
+                merits[index] = order - self.players - 1
+        return rank(merits)
 
     def evaluate(self, seat: int) -> float:
         return evaluation.evaluate(self, seat)

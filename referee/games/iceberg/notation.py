@@ -1,16 +1,15 @@
 """Moves as text. Each move that can ever be legal is spelled once, at import."""
 
 import re
-from typing import Final
+from typing import Final, final
 
-from referee.games.bitboards import bits
+from mypy_extensions import i64
+
 from referee.games.errors import UnreadableMove
 from referee.games.iceberg.board import FACES, VALUES
-from referee.games.iceberg.geometry import ADJACENT, BIT, NAMES, SQUARES, TILE_NAMES, TILE_SLOTS
+from referee.games.iceberg.geometry import ADJACENT, NAMES, SQUARES, TILE_NAMES, TILE_SLOTS
+from referee.games.iceberg.spaces import HALF, Spaces
 from referee.wording import quote
-
-Move = tuple[int, int, int]
-"""A kind, then the square, face or number that the move names, then the square that a coin steps to."""
 
 PLAY: Final = 0
 STEP: Final = 1
@@ -25,69 +24,84 @@ NO_SUCH: Final = -1
 """Stands for a square, face or number that is well formed but not in the game."""
 
 
+@final
+class Move:
+    def __init__(self, kind: i64, first: i64, second: i64) -> None:
+        self.kind: Final = kind
+        self.first: Final = first
+        """The square, face or number that the move names."""
+        self.second: Final = second
+        """The square that a coin steps to."""
+
+
+@final
 class Speller:
     """Turns a bitboard into the moves for its bits, a byte at a time."""
 
     def __init__(self, moves: list[str]) -> None:
-        self._tables: list[list[tuple[str, ...]]] = []
+        self._tables: Final[list[list[tuple[str, ...]]]] = []
         for first in range(0, len(moves), 8):
             table: list[tuple[str, ...]] = [()]
             for move in moves[first : first + 8]:
-                table += [(*lower, move) for lower in table]
+                last: tuple[str, ...] = (move,)
+                table += [lower + last for lower in table]
             self._tables.append(table)
 
-    def spell(self, mask: int) -> list[str]:
-        moves: list[str] = []
+    def add(self, moves: list[str], mask: i64) -> None:
         for table in self._tables:
-            moves += table[mask & 255]
+            if not mask:
+                break
+            moves.extend(table[mask & 255])
             mask >>= 8
-        return moves
 
 
 def _for_tiles(verb: str) -> Speller:
     return Speller([f"{verb}:{TILE_NAMES.get(tile, '')}" for tile in range(TILE_SLOTS)])
 
 
-PLAYS: Final = Speller([f"@{name}" for name in NAMES])
-FLIPS: Final = _for_tiles("flip")
+_LOW_PLAYS: Final = Speller([f"@{name}" for name in NAMES[:HALF]])
+_HIGH_PLAYS: Final = Speller([f"@{name}" for name in NAMES[HALF:]])
+_FLIPS: Final = _for_tiles("flip")
 SINKS: Final = _for_tiles("sink")
 KEEPS: Final = _for_tiles("keep")
 TURNED_FACES: Final = Speller([f"tile:{face}" for face in FACES])
 DIE_NUMBERS: Final = [f"die:{value}" for value in range(VALUES)]
 
-_STEPS: Final = [
-    {target: f"{name}-{NAMES[target]}" for target in bits(ADJACENT[origin])} for origin, name in enumerate(NAMES)
-]
-_STEP_LISTS: Final[list[dict[int, list[str]]]] = [{} for _ in NAMES]
-"""By origin and vacant neighbours. It fills as games go on, to at most 36 entries a square and 625 a tile."""
+_STEPS: Final = [[f"{name}-{NAMES[target]}" for target in ADJACENT[origin]] for origin, name in enumerate(NAMES)]
+"""By origin, in the order of `ADJACENT`."""
+_FIRST_AFTER_FLIPS: Final = NAMES.index("g1")
+"""In byte order, `flip:` comes between the steps from file f and those from file g."""
 
 
-def add_steps(moves: list[str], coins: int, vacant: int) -> None:
-    """Append the moves of each of `coins` to an adjacent space of `vacant`."""
-    while coins:
-        origin = coins.bit_length() - 1
-        coins ^= BIT[origin]
-        targets = vacant & ADJACENT[origin]
-        steps = _STEP_LISTS[origin].get(targets)
-        if steps is None:
-            steps = _STEP_LISTS[origin][targets] = [_STEPS[origin][target] for target in bits(targets)]
-        moves += steps
+def add_plays(moves: list[str], spaces: Spaces) -> None:
+    _LOW_PLAYS.add(moves, spaces.low)
+    _HIGH_PLAYS.add(moves, spaces.high)
+
+
+def add_steps_and_flips(moves: list[str], coins: Spaces, vacant: Spaces, tiles: i64) -> None:
+    """Append the moves of each of `coins` to an adjacent space of `vacant`, and the flips of `tiles`."""
+    for origin in coins.members():
+        if tiles and origin >= _FIRST_AFTER_FLIPS:
+            _FLIPS.add(moves, tiles)
+            tiles = 0
+        vacant.pick(moves, ADJACENT[origin], _STEPS[origin])
+    _FLIPS.add(moves, tiles)
 
 
 def _known_moves() -> dict[str, Move]:
-    known = {"roll": (ROLL, 0, 0)}
+    known = {"roll": Move(ROLL, 0, 0)}
     for name, square in SQUARES.items():
-        known[f"@{name}"] = (PLAY, square, 0)
-        known[f"flip:{name}"] = (FLIP, square, 0)
-        known[f"sink:{name}"] = (SINK_TILE, square, 0)
-        known[f"keep:{name}"] = (KEEP_GROUP, square, 0)
+        known[f"@{name}"] = Move(PLAY, square, 0)
+        known[f"flip:{name}"] = Move(FLIP, square, 0)
+        known[f"sink:{name}"] = Move(SINK_TILE, square, 0)
+        known[f"keep:{name}"] = Move(KEEP_GROUP, square, 0)
     for origin, steps in enumerate(_STEPS):
-        for target, move in steps.items():
-            known[move] = (STEP, SQUARES[NAMES[origin]], SQUARES[NAMES[target]])
+        for target, move in zip(ADJACENT[origin], steps, strict=True):
+            known[move] = Move(STEP, SQUARES[NAMES[origin]], SQUARES[NAMES[target]])
     for face, name in enumerate(FACES):
-        known[f"tile:{name}"] = (SHOW_FACE, face, 0)
+        known[f"tile:{name}"] = Move(SHOW_FACE, face, 0)
     for value, move in enumerate(DIE_NUMBERS):
-        known[move] = (SHOW_DIE, value, 0)
+        known[move] = Move(SHOW_DIE, value, 0)
     return known
 
 
@@ -111,10 +125,10 @@ def read_move(text: str) -> Move:
     if move is not None:
         return move
     if step := re.fullmatch(f"({CELL})-({CELL})", text):
-        return STEP, SQUARES.get(step[1], NO_SUCH), SQUARES.get(step[2], NO_SUCH)
+        return Move(STEP, SQUARES.get(step[1], NO_SUCH), SQUARES.get(step[2], NO_SUCH))
     for kind, form in _FORMS.items():
         if re.fullmatch(form, text):
-            return kind, NO_SUCH, 0
+            return Move(kind, NO_SUCH, 0)
     raise UnreadableMove(
         f"{quote(text)} is not a move of iceberg: write @c4, c4-c5, flip:a3, roll, sink:a3, keep:c1, tile:m4 or die:4"
     )

@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING, Final
 
-from referee.games.bitboards import bits
 from referee.games.iceberg import phases
 from referee.games.iceberg.board import FACES
-from referee.games.iceberg.geometry import BIT, FILES, QUARTERS, ROWS, WHOLE, cell_order
+from referee.games.iceberg.geometry import FILES, QUARTERS, ROWS, WHOLE, cell_order
 from referee.games.iceberg.position import sunk_faces
 from referee.games.iceberg.refusals import question
 
@@ -45,20 +44,20 @@ def _tile(game: "Iceberg", tile: int) -> tuple[str, str]:
         return "~~~~", "~~~~"
     if game.phase == phases.FACE and tile == game.flipped:
         return "[??]", "    "
-    if tile in board.faces:
+    if board.is_face_up(tile):
         return f"[{FACES[board.faces[tile]]}]", f"{_space(game, WHOLE[tile])}   "
-    marks = [_space(game, square) for square in sorted(bits(QUARTERS[tile]), key=cell_order)]
+    marks = [_space(game, square) for square in sorted(QUARTERS[tile], key=cell_order)]
     return "  ".join(marks[2:]), "  ".join(marks[:2])
 
 
 def _space(game: "Iceberg", space: int) -> str:
     if seat := game.board.owner(space):
         return str(seat)
-    return "*" if game.phase == phases.START and game.starts & BIT[space] else "."
+    return "*" if game.phase == phases.START and space in game.starts else "."
 
 
 def _seat(game: "Iceberg", seat: int) -> str:
-    coins = f"{game.hands[seat - 1]} in hand, {game.board.coins[seat - 1].bit_count()} on the board"
+    coins = f"{game.hands[seat - 1]} in hand, {game.board.coins[seat - 1].count()} on the board"
     place = f", place {game.places()[seat - 1]}" if game.to_move is None else ""
     return f"Seat {seat}: {'out' if game.is_out(seat) else coins}{place}"
 

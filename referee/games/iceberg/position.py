@@ -9,7 +9,7 @@ from referee.games.fields import Fields, join_items, read_number
 from referee.games.game import CHANCE
 from referee.games.iceberg import consistency, phases
 from referee.games.iceberg.board import ALL_FACES, COINS, FACES, VALUES, Board
-from referee.games.iceberg.geometry import BIT, CENTRE, NAMES, ROWS, SQUARES, TILE_NAMES
+from referee.games.iceberg.geometry import CENTRE, NAMES, ROWS, SQUARES, TILE_NAMES
 from referee.wording import quote
 
 if TYPE_CHECKING:
@@ -30,14 +30,14 @@ _MARK: Final = "[x.?]|[acms][0-5]"
 def sunk_faces(board: Board) -> list[str]:
     """The faces that were seen and have left the board."""
     sunk = ALL_FACES ^ board.unseen
-    for face in board.faces.values():
-        sunk ^= 1 << face
+    for tile in bits(board.face_up()):
+        sunk ^= 1 << board.faces[tile]
     return [FACES[face] for face in bits(sunk)]
 
 
 def write(game: "Iceberg") -> dict[str, str]:
     board = game.board
-    marks = {tile: FACES[face] for tile, face in board.faces.items()}
+    marks = {tile: FACES[board.faces[tile]] for tile in bits(board.face_up())}
     if game.phase == phases.FACE:
         marks[game.flipped] = "?"
     rows = ["".join([marks.get(tile, "x") if board.tiles >> tile & 1 else "." for tile in row]) for row in ROWS]
@@ -45,7 +45,7 @@ def write(game: "Iceberg") -> dict[str, str]:
     return {
         "tiles": "/".join(rows),
         "sunk": join_items(sunk_faces(board)),
-        "coins": ",".join(["+".join([NAMES[space] for space in bits(coins)]) or "-" for coins in board.coins]),
+        "coins": ",".join(["+".join([NAMES[space] for space in coins.members()]) or "-" for coins in board.coins]),
         "hands": join_items(game.hands),
         "out": join_items(["+".join(seats) for seats in out]),
         "turn": "-" if game.phase == phases.OVER else str(game.turn),
@@ -121,6 +121,6 @@ def _vacant_space(board: Board, name: str) -> int:
     space = board.space_at(SQUARES[name])
     if NAMES[space] != name:
         raise BadPosition(f"a coin is on {name}, but that face-up tile is a single space named {NAMES[space]}")
-    if not board.vacant & BIT[space]:
+    if space not in board.vacant:
         raise BadPosition(f"two coins are on {name}")
     return space

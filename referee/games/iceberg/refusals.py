@@ -1,20 +1,20 @@
 """Why a move is not legal: one check for each rule."""
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING
 
-from referee.games.bitboards import bits
+from mypy_extensions import i64
+
 from referee.games.errors import IllegalMove
 from referee.games.iceberg import notation, phases
 from referee.games.iceberg.board import FACES, VALUES, Board
 from referee.games.iceberg.geometry import (
     ADJACENT,
-    BIT,
     NAMES,
-    SQUARES,
+    NAMES_ITS_TILE,
     TILE_NAMES,
     TILE_OF,
     first_tile,
-    groups,
+    group_of,
     largest_groups,
     shore,
 )
@@ -23,14 +23,17 @@ from referee.wording import counted, listing, quote
 if TYPE_CHECKING:
     from referee.games.iceberg.game import Iceberg
 
-_ANSWERS: Final[dict[str, tuple[int, ...]]] = {
-    phases.START: (notation.PLAY,),
-    phases.ACTION: (notation.PLAY, notation.STEP, notation.FLIP, notation.ROLL),
-    phases.FACE: (notation.SHOW_FACE,),
-    phases.DIE: (notation.SHOW_DIE,),
-    phases.SINK: (notation.SINK_TILE,),
-    phases.KEEP: (notation.KEEP_GROUP,),
-}
+
+def _answers(kind: i64, phase: str) -> bool:
+    if phase == phases.ACTION:
+        return kind in (notation.PLAY, notation.STEP, notation.FLIP, notation.ROLL)
+    if phase == phases.DIE:
+        return kind == notation.SHOW_DIE
+    if phase == phases.FACE:
+        return kind == notation.SHOW_FACE
+    if phase == phases.SINK:
+        return kind == notation.SINK_TILE
+    return kind == (notation.PLAY if phase == phases.START else notation.KEEP_GROUP)
 
 
 def question(game: "Iceberg") -> str:
@@ -51,8 +54,9 @@ def question(game: "Iceberg") -> str:
 
 
 def check_move(game: "Iceberg", move: str) -> None:
-    kind, first, second = notation.read_move(move)
-    if kind not in _ANSWERS[game.phase]:
+    parts = notation.read_move(move)
+    kind, first, second = parts.kind, parts.first, parts.second
+    if not _answers(kind, game.phase):
         raise IllegalMove("wrong-decision", f"{quote(move)} does not answer this decision: {question(game)}")
     if kind == notation.ROLL:
         return
@@ -62,7 +66,7 @@ def check_move(game: "Iceberg", move: str) -> None:
     elif kind == notation.SHOW_FACE:
         _check_face(game.board, first, move)
     elif first == notation.NO_SUCH or second == notation.NO_SUCH:
-        cell = next(cell for cell in move.rpartition(":")[2].lstrip("@").split("-") if cell not in SQUARES)
+        cell = move.rpartition(":")[2].lstrip("@").split("-")[0 if first == notation.NO_SUCH else 1]
         raise IllegalMove("off-board", f"{quote(cell)} is off the board, which runs from a1 to j10")
     elif kind == notation.STEP:
         _check_step(game.board, game.turn, first, second)
@@ -76,60 +80,60 @@ def check_move(game: "Iceberg", move: str) -> None:
         _check_keep(game.board, first)
 
 
-def _named_space(board: Board, square: int) -> int:
+def _named_space(board: Board, square: i64) -> i64:
     if board.is_water(square):
         raise IllegalMove("water", f"{NAMES[square]} is water")
     space = board.space_at(square)
-    if NAMES[space] != NAMES[square]:
+    if space != square and not NAMES_ITS_TILE[square]:
         raise IllegalMove(
             "not-a-space", f"{NAMES[square]} is part of a face-up tile, which is a single space named {NAMES[space]}"
         )
     return space
 
 
-def _named_tile(board: Board, square: int) -> int:
+def _named_tile(board: Board, square: i64) -> i64:
     if board.is_water(square):
         raise IllegalMove("water", f"{NAMES[square]} is water")
     tile = TILE_OF[square]
-    if TILE_NAMES[tile] != NAMES[square]:
+    if not NAMES_ITS_TILE[square]:
         raise IllegalMove(
             "not-a-tile", f"a tile is named by its south-west square: {TILE_NAMES[tile]}, not {NAMES[square]}"
         )
     return tile
 
 
-def _check_vacant(board: Board, space: int) -> None:
-    if not board.vacant & BIT[space]:
+def _check_vacant(board: Board, space: i64) -> None:
+    if space not in board.vacant:
         raise IllegalMove("occupied", f"{NAMES[space]} holds a coin of seat {board.owner(space)}")
 
 
-def _check_play(game: "Iceberg", square: int) -> None:
+def _check_play(game: "Iceberg", square: i64) -> None:
     if not game.hands[game.turn - 1]:
         raise IllegalMove("hand-empty", f"seat {game.turn} has no coin in hand")
     space = _named_space(game.board, square)
-    if game.phase == phases.START and not game.starts & BIT[space]:
-        free = listing(NAMES[start] for start in bits(game.starts & game.board.vacant))
+    if game.phase == phases.START and space not in game.starts:
+        free = listing([NAMES[start] for start in game.starts.within(game.board.vacant).members()])
         raise IllegalMove("not-a-start", f"a first coin goes on a free start square ({free}), not on {NAMES[space]}")
     _check_vacant(game.board, space)
 
 
-def _check_step(board: Board, seat: int, from_square: int, to_square: int) -> None:
+def _check_step(board: Board, seat: i64, from_square: i64, to_square: i64) -> None:
     origin = _named_space(board, from_square)
-    if board.vacant & BIT[origin]:
+    if origin in board.vacant:
         raise IllegalMove("no-coin", f"there is no coin on {NAMES[origin]}")
-    if not board.coins[seat - 1] & BIT[origin]:
+    if origin not in board.coins[seat - 1]:
         raise IllegalMove("not-your-coin", f"the coin on {NAMES[origin]} belongs to seat {board.owner(origin)}")
     target = _named_space(board, to_square)
-    if not ADJACENT[origin] & BIT[target]:
+    if target not in ADJACENT[origin]:
         raise IllegalMove(
             "not-adjacent", f"{NAMES[target]} is not next to {NAMES[origin]}: a coin moves across one shared edge"
         )
     _check_vacant(board, target)
 
 
-def _check_flip(board: Board, square: int) -> None:
+def _check_flip(board: Board, square: i64) -> None:
     tile = _named_tile(board, square)
-    if tile in board.faces:
+    if board.is_face_up(tile):
         raise IllegalMove("face-up", f"{TILE_NAMES[tile]} is already face up")
     if not shore(board.tiles) >> tile & 1:
         raise IllegalMove(
@@ -137,7 +141,7 @@ def _check_flip(board: Board, square: int) -> None:
         )
 
 
-def _check_face(board: Board, face: int, move: str) -> None:
+def _check_face(board: Board, face: i64, move: str) -> None:
     if face == notation.NO_SUCH:
         raise IllegalMove(
             "no-such-face", f"a face is s, m, c or a and a value from 0 to 5, not {quote(move.removeprefix('tile:'))}"
@@ -146,18 +150,18 @@ def _check_face(board: Board, face: int, move: str) -> None:
         raise IllegalMove("face-seen", f"the face {FACES[face]} has been turned up already")
 
 
-def _check_sink(board: Board, square: int, rolled: int) -> None:
+def _check_sink(board: Board, square: i64, rolled: i64) -> None:
     tile = _named_tile(board, square)
-    if tile not in board.faces:
+    if not board.is_face_up(tile):
         raise IllegalMove("face-down", f"{TILE_NAMES[tile]} is face down, so it does not show the {rolled} rolled")
     value = board.faces[tile] % VALUES
     if value != rolled:
         raise IllegalMove("wrong-value", f"{TILE_NAMES[tile]} shows {value}, but the die shows {rolled}")
 
 
-def _check_keep(board: Board, square: int) -> None:
+def _check_keep(board: Board, square: i64) -> None:
     tile = _named_tile(board, square)
-    group = next(group for group in groups(board.tiles) if group >> tile & 1)
+    group: int = group_of(tile, board.tiles)
     size, most = group.bit_count(), largest_groups(board.tiles)[0].bit_count()
     if size < most:
         raise IllegalMove(

@@ -5,23 +5,24 @@ from functools import lru_cache
 from typing import Final
 
 from referee.games.errors import BadOption
-from referee.games.iceberg.geometry import ALL_SQUARES, BIT, NAMES, SQUARES, cell_order
+from referee.games.iceberg.geometry import ALL_SQUARES, NAMES, SQUARES, cell_order
 from referee.games.iceberg.notation import CELL
+from referee.games.iceberg.spaces import Spaces, spaces_of
 from referee.wording import quote
 
 DEFAULT_STARTS: Final = "b2,i2,b9,i9"
 
 
 @lru_cache(maxsize=64)
-def read_starts(text: str, players: int) -> tuple[int, str]:
-    """The squares as a bitboard, and their one spelling: by rank, then by file."""
+def read_starts(text: str, players: int) -> tuple[Spaces, str]:
+    """The squares, and their one spelling: by rank, then by file."""
     squares: list[int] = []
     for name in text.split(",") if text else []:
         if not re.fullmatch(CELL, name):
             raise _refusal(f"{quote(name)} is not a square", players)
         if name not in SQUARES:
             raise _refusal(f"{quote(name)} is in the water, off the board", players)
-        if not ALL_SQUARES & BIT[SQUARES[name]]:
+        if SQUARES[name] not in ALL_SQUARES:
             raise _refusal(f"{name} is in the water at the centre", players)
         if SQUARES[name] in squares:
             raise _refusal(f"{name} is repeated", players)
@@ -29,7 +30,7 @@ def read_starts(text: str, players: int) -> tuple[int, str]:
     if len(squares) < players:
         raise _refusal(f"too few squares, {len(squares)} for {players} players", players)
     squares.sort(key=cell_order)
-    return sum(BIT[square] for square in squares), ",".join(NAMES[square] for square in squares)
+    return spaces_of(squares), ",".join([NAMES[square] for square in squares])
 
 
 def _refusal(cause: str, players: int) -> BadOption:
