@@ -1,11 +1,12 @@
 """The greedy choice: the move after which the game's own evaluation is best."""
 
 from random import Random
+from typing import Final
 
-from referee.games import CHANCE, Game
+from referee.games.game import CHANCE, Game
 
-DECIDED = 1e9
-MAX_OUTCOMES = 6
+DECIDED: Final = 1e9
+MAX_OUTCOMES: Final = 6
 
 
 def choose(game: Game, rng: Random) -> str:
@@ -19,8 +20,10 @@ def choose(game: Game, rng: Random) -> str:
 
 
 def after(game: Game, move: str) -> Game:
+    """A copy of the game after one of its legal moves. To check that move again would cost as much as to make it."""
     child = game.copy()
-    child.play(move)
+    child._legal = None
+    child.apply_move(move)
     return child
 
 
@@ -30,7 +33,7 @@ def _value(game: Game, seat: int, rng: Random) -> float:
         return worth(game, seat)
     legal = game.legal_moves()
     outcomes = legal if len(legal) <= MAX_OUTCOMES else rng.sample(legal, MAX_OUTCOMES)
-    return sum(worth(after(game, move), seat) for move in outcomes) / len(outcomes)
+    return sum([worth(after(game, move), seat) for move in outcomes]) / len(outcomes)
 
 
 def worth(game: Game, seat: int) -> float:

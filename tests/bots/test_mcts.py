@@ -63,6 +63,12 @@ def test_it_expects_the_best_reply_even_when_that_pays_only_later():
     assert choices({"trap": trap, "draw": [0, 0]}) == {"draw"}
 
 
+def test_it_gives_up_a_trap_once_it_has_seen_the_refutation_to_the_end():
+    obvious = (1, {"take": [1, 0]})
+    refutation = (1, {"only": (2, {"win": [0, 1]})})
+    assert choices({"trap": (2, {"a": obvious, "b": obvious, "c": refutation}), "draw": [0, 0]}) == {"draw"}
+
+
 def test_it_counts_on_its_partner_and_not_on_a_rival():
     ends = {"a": [1, 0, 1, 0], "b": [0, 1, 0, 1]}
     assert choices({"rival": (2, ends), "partner": (3, ends), "draw": [0] * 4}, teams=(1, 2, 1, 2)) == {"partner"}
