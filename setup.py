@@ -13,6 +13,7 @@ from setuptools import Distribution, Extension, setup
 from setuptools.command.build_ext import build_ext
 
 HOT = """
+    bots/greedy bots/mcts
     protocol/asker protocol/framing
     referee/match/contest referee/match/dice referee/match/replay referee/match/table
     referee/records/files referee/records/journal referee/records/merkle referee/records/record referee/records/schema
@@ -24,7 +25,8 @@ HOT = """
 COLD = """
     referee/games/*/__init__ referee/games/*/art referee/games/*/consistency referee/games/*/picture
     referee/games/*/position referee/games/arktia/layout referee/games/arktia/refusals
-    referee/games/moscow_ice/board referee/games/moscow_ice/refusals referee/games/moscow_ice/set_up
+    referee/games/iceberg/starts referee/games/moscow_ice/board referee/games/moscow_ice/refusals
+    referee/games/moscow_ice/set_up
 """
 WANTED = os.environ.get("REFEREE_COMPILE", "")
 

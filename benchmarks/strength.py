@@ -1,6 +1,6 @@
 """How often `mcts` beats `greedy`, and `greedy` beats `random`, in two-player games of `referee match`.
 
-    python benchmarks/strength.py [--games 100] [--move-time 0.1] [--game NAME]... [--by-work]
+    python -m benchmarks.strength [--games 100] [--move-time 0.1] [--game NAME]... [--by-work]
 
 A draw counts a half. On a busy machine the clock cuts the search short, and the figures say how often. `--by-work`
 takes the machine out of it: `mcts` does the work that it plans for the move time, however long that takes.

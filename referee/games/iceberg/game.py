@@ -55,12 +55,8 @@ class Iceberg(Game):
         twin.turn, twin.phase, twin.flipped, twin.rolled = self.turn, self.phase, self.flipped, self.rolled
         return twin
 
-    def legal_moves(self) -> tuple[str, ...]:
-        # The moves are generated in byte order, so they need no sorting.
-        legal = self._legal
-        if legal is None:
-            legal = self._legal = () if self.to_move is None else tuple(self.generate_moves())
-        return legal
+    def _generates_in_order(self) -> bool:
+        return True
 
     def generate_moves(self) -> list[str]:
         board, phase = self.board, self.phase

@@ -211,12 +211,8 @@ class SnowmanMeltdown(Game):
                 snowmen |= seat.occupied()
         return snowmen >> cell & 1 != 0
 
-    def legal_moves(self) -> tuple[str, ...]:
-        # The moves are generated in byte order, so they need no sorting.
-        legal = self._legal
-        if legal is None:
-            legal = self._legal = () if self.to_move is None else tuple(self.generate_moves())
-        return legal
+    def _generates_in_order(self) -> bool:
+        return True
 
     def generate_moves(self) -> list[str]:
         moves: list[str] = []
