@@ -32,10 +32,13 @@ _CHECK_SECONDS: Final = 60
 
 
 @cache
-def _python_folders() -> tuple[Path, ...]:
+def _python_paths() -> tuple[Path, ...]:
     """What the warden, the built-in bots and the bot kit need."""
     specs = filter(None, map(find_spec, ("protocol", "referee", "bots")))
     packages = [place for spec in specs for place in spec.submodule_search_locations or []]
+    compiled = find_spec("ice_referee__mypyc")  # A library that lies beside the packages.
+    if compiled and compiled.origin:
+        packages.append(compiled.origin)
     if site.USER_SITE in sys.path:
         packages.append(site.USER_SITE)
     return tuple(Path(place) for place in (sys.base_prefix, sys.prefix, *packages) if place != "/")
@@ -122,7 +125,7 @@ class Sandbox:
         system = [path for path in map(Path, _SYSTEM) if path.exists()]
         for link in filter(Path.is_symlink, system):
             yield from ("--symlink", os.readlink(link), str(link))
-        shown = {path for path in system if not path.is_symlink()} | {*_python_folders(), *self.readable}
+        shown = {path for path in system if not path.is_symlink()} | {*_python_paths(), *self.readable}
         shown |= {Path(os.path.realpath(path)) for path in shown} | ({self.folder} if self.folder else set())
         covered = {
             root / path.relative_to(real)

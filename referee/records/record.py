@@ -36,14 +36,14 @@ def _failure(index: int, event: object, why: str) -> BadRecord:
     return BadRecord(f"event {index}{kind}: {why}")
 
 
-def packer() -> Callable[[Event], bytes]:
+def packer() -> Callable[[object], bytes]:
     """A writer of events. Text from the system can hold undecodable bytes, which must not keep a game off the disk."""
-    pack: Callable[[Event], bytes] = msgpack.Packer(buf_size=1024, unicode_errors="replace").pack
+    pack: Callable[[object], bytes] = msgpack.Packer(buf_size=1024, unicode_errors="replace").pack
     return pack
 
 
-def seal(events: Iterable[Event], key: SigningKey) -> bytes:
-    """The bytes of a record."""
+def seal(events: Iterable[object], key: SigningKey) -> bytes:
+    """The bytes of a record. Whether the events make a game is for `verify_record` to say."""
     pack, digest, parts = packer(), _FIRST_HASH, []
     for event in [*events, {"type": "seal", "key": str(key.verifier)}]:
         data = pack(event)
