@@ -67,11 +67,20 @@ def new_game(setup: str, /, **options: str | int | bool) -> Game:
 
 def load_position(text: str) -> Game:
     """The game whose `position()` is `text`. Options that are left out take their defaults."""
+    return _restore(None, text)
+
+
+def recipe(game: Game) -> tuple[object, ...]:
+    """A `__reduce__` for compiled games, whose parts `pickle` and `copy.deepcopy` cannot take apart."""
+    return _restore, (type(game), game.position())
+
+
+def _restore(rules: type[Game] | None, text: str) -> Game:
     if len(text) > MAX_POSITION_LENGTH or not text.isascii():
         raise BadPosition(f"a position is at most {MAX_POSITION_LENGTH:,} characters of ASCII")
     name, *words = text.lower().split() or [""]
     try:
-        game = start(game_class(name), split_options(word for word in words if "=" in word))
+        game = start(rules or game_class(name), split_options(word for word in words if "=" in word))
     except (UnknownGame, BadOption) as error:
         raise BadPosition(str(error)) from None
     fields = Fields((word for word in words if "=" not in word), list(game.write_fields()))

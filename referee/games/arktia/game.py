@@ -13,6 +13,7 @@ from referee.games.errors import BadOption
 from referee.games.fields import Fields
 from referee.games.game import Game
 from referee.games.options import Options
+from referee.games.registry import recipe
 
 if TYPE_CHECKING:
     from referee.games.drawing import Picture
@@ -51,6 +52,9 @@ class Arktia(Game):
         twin = self._blank_twin()
         twin._notation, twin._state = self._notation, self._state.copy()
         return twin
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return recipe(self)
 
     def _generates_in_order(self) -> bool:
         return True

@@ -17,6 +17,7 @@ from referee.games.iceberg.geometry import BUMPS, TILE_OF, first_tile, group_of,
 from referee.games.iceberg.spaces import NOWHERE
 from referee.games.iceberg.starts import DEFAULT_STARTS, read_starts
 from referee.games.options import Options
+from referee.games.registry import recipe
 
 if TYPE_CHECKING:
     from referee.games.drawing import Picture
@@ -54,6 +55,9 @@ class Iceberg(Game):
         twin.hands, twin.out = self.hands.copy(), self.out
         twin.turn, twin.phase, twin.flipped, twin.rolled = self.turn, self.phase, self.flipped, self.rolled
         return twin
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return recipe(self)
 
     def _generates_in_order(self) -> bool:
         return True

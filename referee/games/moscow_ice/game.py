@@ -16,6 +16,7 @@ from referee.games.moscow_ice.race import Racer
 from referee.games.moscow_ice.refusals import check_move
 from referee.games.moscow_ice.set_up import spell_swap_start, start
 from referee.games.options import Options
+from referee.games.registry import recipe
 
 if TYPE_CHECKING:
     from referee.games.drawing import Picture
@@ -55,6 +56,9 @@ class MoscowIce(Game):
         seat = self.to_move
         assert seat is not None
         return self._race.racers[seat - 1]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return recipe(self)
 
     def _generates_in_order(self) -> bool:
         return True

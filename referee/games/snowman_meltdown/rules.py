@@ -17,6 +17,7 @@ from referee.games.errors import BadOption
 from referee.games.fields import Fields
 from referee.games.game import CHANCE, Game, rank
 from referee.games.options import Options
+from referee.games.registry import recipe
 from referee.games.snowman_meltdown import evaluation, picture, position, refusals
 from referee.games.snowman_meltdown.board import (
     AREA,
@@ -210,6 +211,9 @@ class SnowmanMeltdown(Game):
             if seat.number != self.turn:
                 snowmen |= seat.occupied()
         return snowmen >> cell & 1 != 0
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return recipe(self)
 
     def _generates_in_order(self) -> bool:
         return True
