@@ -7,8 +7,10 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import zmq
+from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.swarm import Swarm, cpu_seconds, start_daemon
 
@@ -44,34 +46,41 @@ def echo_cost() -> float:
 
 
 @contextmanager
-def playing(game: str, bots: int) -> Iterator[tuple[int, Swarm]]:
-    """The process id of a daemon that is under way, and its bots."""
+def playing(game: str, bots: int) -> Iterator[tuple[int, str, Swarm]]:
+    """The process id of a daemon that is under way, the URL of its metrics, and its bots."""
     with (
         tempfile.TemporaryDirectory() as name,
         closing(Swarm(bots, commands=b"set_legal_moves\ngenmove")) as swarm,
     ):
-        Path(name, "daemon.toml").write_text(f'[[games]]\ngame = "{game}"')
+        Path(name, "daemon.toml").write_text(f'metrics = "127.0.0.1:0"\n[[games]]\ngame = "{game}"')
         daemon, endpoint = start_daemon(Path(name))
         with daemon:
             try:
+                metrics = next(line.split()[1] for line in daemon.stdout if line.startswith("metrics:"))
                 swarm.connect(endpoint)
                 swarm.play(1)
                 swarm.delays.clear()
-                yield daemon.pid, swarm
+                yield daemon.pid, metrics, swarm
             finally:
                 daemon.terminate()
 
 
+def moves_made(metrics: str) -> float:
+    with build_opener(ProxyHandler({})).open(metrics) as page:
+        families = text_string_to_metric_families(page.read().decode())
+    return next(family.samples[0].value for family in families if family.name == "referee_moves")
+
+
 def move_cost(game: str) -> float:
-    """CPU seconds for each move of a bot. The moves of chance are not counted, though their cost is."""
-    with playing(game, BOTS) as (pid, swarm):
-        start, moves = cpu_seconds(pid), swarm.moves
+    """CPU seconds for a move. Each game's cost is spread over its moves."""
+    with playing(game, BOTS) as (pid, metrics, swarm):
+        moves, start = moves_made(metrics), cpu_seconds(pid)
         swarm.play(SECONDS)
-        return (cpu_seconds(pid) - start) / (swarm.moves - moves)
+        return (cpu_seconds(pid) - start) / (moves_made(metrics) - moves)
 
 
 def delays(game: str) -> list[float]:
     """Seconds from each reply to the next `genmove`, in one game at a time. The first of a game counts too."""
-    with playing(game, 2) as (_, swarm):
+    with playing(game, 2) as (_, _, swarm):
         swarm.play(SECONDS)
         return swarm.delays
