@@ -37,8 +37,8 @@ _ALIKE: Final = 0.5
 """Likewise for a rival's obvious move that is still untried."""
 _TRUST: Final = 0.9
 """The weight of a rival's obvious moves against that of its best."""
-_LONG_ROUNDS: Final = 4
-"""A long simulation sees a resource run out, which an evaluation may not."""
+_LONG_ROUNDS: Final = 2
+"""A long simulation sees a resource run out, which an evaluation may not. A longer one drowns in the noise of dice."""
 _WORK_FOR_LONG_ROUNDS: Final = 8000
 """Less would pay for too few long simulations, so each lasts one round."""
 _STEPS_A_SEAT: Final = 5
