@@ -1,27 +1,25 @@
 """How long it takes to open a large ledger, and to prove one game in it: python -m benchmarks.ledger [--games N]
 
 The entries are synthetic: those of one real game of Arktia, repeated under new ids. There are no record files, which
-neither opening nor proving reads. Each figure is the median wall time, with the ledger in the page cache.
+neither opening nor proving reads. Each figure is the median wall time of a whole command, with the ledger in memory.
 """
 
 import argparse
-import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from benchmarks.swarm import REFEREE
 from referee.games import new_game
 from referee.match.terms import DEFAULT_CLOCK
 from referee.records import entries
 from referee.records.archive import Archive
 from referee.records.entries import Folder
-from referee.records.keys import SigningKey
+from referee.records.keys import SigningKey, load_key
 from referee.records.ledger import Ledger
-from referee.records.proofs import prove_game
 
 
 def build(folder: Folder, key: SigningKey, games: int, old_head: Path) -> str:
@@ -50,12 +48,8 @@ def build(folder: Folder, key: SigningKey, games: int, old_head: Path) -> str:
     return contest.terms.id
 
 
-def report(label: str, repeats: int, work: Callable[[], object]) -> None:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
+def report(label: str, repeats: int, work: Callable[[], float]) -> None:
+    times = [work() for _ in range(repeats)]
     print(f"{label:<46}{statistics.median(times):6.2f} s   (best {min(times):.2f}, worst {max(times):.2f})")
 
 
@@ -65,18 +59,30 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        folder, key, old_head = Folder(Path(scratch, "out")), SigningKey(os.urandom(32)), Path(scratch, "old")
-        game_id = build(folder, key, arguments.games, old_head)
+        folder, key_file, old_head = Folder(Path(scratch, "out")), Path(scratch, "key"), Path(scratch, "old")
+        game_id = build(folder, load_key(key_file), arguments.games, old_head)
 
-        def prove(*words: object) -> None:
-            command = [sys.executable, "-P", "-m", "referee", "prove", str(folder.root), *map(str, words)]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        def prove(*words: str | Path) -> float:
+            start = time.monotonic()
+            subprocess.run([*REFEREE, "prove", folder.root, *words], check=True, stdout=subprocess.DEVNULL)
+            return time.monotonic() - start
+
+        def serve(*, cached: bool = True) -> float:
+            if not cached:
+                (folder.live / "blocks").unlink(missing_ok=True)
+            places = ["--out", folder.root, "--key-file", key_file, "--log-dir", Path(scratch, "logs")]
+            command, start = [*REFEREE, "serve", "--bind", "tcp://127.0.0.1:*", *places], time.monotonic()
+            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as daemon:
+                assert daemon.stdout.readline()
+                seconds = time.monotonic() - start
+                daemon.terminate()
+            return seconds
 
         print(f"{arguments.games:,} synthetic games, in a ledger of {folder.ledger.stat().st_size / 1e6:.0f} MB")
-        report("open for writing", arguments.repeats, lambda: Archive(folder.root, key).close(clean=False))
-        report("one receipt", arguments.repeats, lambda: prove_game(folder, game_id))
-        report("`referee prove DIR ID`, the whole process", arguments.repeats, lambda: prove(game_id))
-        report("`referee prove DIR --since`, the whole process", arguments.repeats, lambda: prove("--since", old_head))
+        report("`referee serve`, until it listens", arguments.repeats, serve)
+        report("`referee prove DIR ID`", arguments.repeats, lambda: prove(game_id))
+        report("`referee prove DIR --since`", arguments.repeats, lambda: prove("--since", old_head))
+        report("`referee serve` with its cache deleted", arguments.repeats, lambda: serve(cached=False))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from itertools import chain, islice
 from referee.errors import RefereeError
 from referee.match.terms import Event
 from referee.records import entries
+from referee.records.blocks import Blocks, read_blocks
 from referee.records.checkpoint import MAX_PROOF_FILE, BadProof, Checkpoint, Receipt
 from referee.records.entries import BadEntry, Folder
 from referee.records.files import open_regular, read_limited, replace_file, sync_folder, write_all
@@ -36,6 +37,7 @@ class Ledger:
     def __init__(self, folder: Folder, key: SigningKey, vouch: Callable[[Event], bool]) -> None:
         self._folder, self._key = folder, key
         self._tree = Tree()
+        self._blocks = Blocks(folder, self._tree, key)
         self._end = 0
         self._unwritten: list[bytes] = []
         self._unsynced = bytearray()
@@ -77,7 +79,7 @@ class Ledger:
             data = b"\n".join([*self._unwritten, b""])
             write_all(self._descriptor, data, self._end)
             self._end += len(data)
-            self._tree.extend(self._unwritten)
+            self._blocks.extend(self._unwritten)
             self._unwritten = []
             self._unsynced += data
 
@@ -100,6 +102,7 @@ class Ledger:
             replace_file(self._folder.checkpoint, head.note.encode(), self._folder.live / "checkpoint.part")
             sync_folder(self._folder.root)
             self.head = head
+        self._blocks.save()
         return self.head
 
     def receipts(self) -> Callable[[int, bytes], Receipt]:
@@ -116,7 +119,7 @@ class Ledger:
         starts: dict[bytes, bytes] = {}
         unsigned: list[bytes] = []
         with open_regular(self._folder.ledger) as file:
-            for leaves in entries.read_leaves(file):
+            for leaves in read_blocks(file):
                 if not (self._tree.size or unsigned):
                     self._check_opening(leaves[0])
                 room = head.size - self._tree.size if head else 0
@@ -143,7 +146,8 @@ class Ledger:
 
     def _take(self, leaves: list[bytes], starts: dict[bytes, bytes]) -> None:
         """Add leaves that are on disk. Signed ones are ours, so their type and id are read without parsing JSON."""
-        self._tree.extend(leaves)
+        if not self._blocks.skip(leaves):
+            self._blocks.extend(leaves)
         self._tree.prune()
         self._end += sum(map(len, leaves)) + len(leaves)
         for leaf in leaves:

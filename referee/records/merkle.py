@@ -26,9 +26,20 @@ class Tree:
         """The last hashes of each level, leaves first. Level k has had `size >> k` in all."""
 
     def extend(self, leaves: Iterable[bytes]) -> None:
-        fresh = [sha256(b"\0" + data).digest() for data in leaves]
-        before, level = self.size, 0
-        self.size += len(fresh)
+        self._grow([sha256(b"\0" + data).digest() for data in leaves], 0)
+
+    def graft(self, root: bytes, size: int) -> None:
+        """Add a complete subtree, whose size divides ours, by its root alone. Nothing inside it can be proved."""
+        height = size.bit_length() - 1
+        assert size == 1 << height and not self.size % size
+        self._levels += [[] for _ in range(len(self._levels), height)]
+        for level in range(height):
+            self._levels[level] += [b""] * (size >> level)
+        self._grow([root], height)
+
+    def _grow(self, fresh: list[bytes], level: int) -> None:
+        before = self.size
+        self.size += len(fresh) << level
         while fresh:
             if level == len(self._levels):
                 self._levels.append([])
@@ -50,7 +61,7 @@ class Tree:
 
     def root(self, size: int | None = None) -> bytes:
         size = self.size if size is None else size
-        return self._hash(0, size) if size else sha256().digest()
+        return self.subtree(0, size) if size else sha256().digest()
 
     def inclusion_proof(self, index: int, size: int) -> list[bytes]:
         """The hashes that lead from leaf `index` to the root of the first `size` leaves."""
@@ -58,10 +69,10 @@ class Tree:
         while size > 1:
             left = _left_size(size)
             if index < start + left:
-                proof.append(self._hash(start + left, size - left))
+                proof.append(self.subtree(start + left, size - left))
                 size = left
             else:
-                proof.append(self._hash(start, left))
+                proof.append(self.subtree(start, left))
                 start, size = start + left, size - left
         return proof[::-1]
 
@@ -71,19 +82,20 @@ class Tree:
         while start + size != old:
             left = _left_size(size)
             if old <= start + left:
-                proof.append(self._hash(start + left, size - left))
+                proof.append(self.subtree(start + left, size - left))
                 size = left
             else:
-                proof.append(self._hash(start, left))
+                proof.append(self.subtree(start, left))
                 start, size = start + left, size - left
         if start:
-            proof.append(self._hash(start, size))
+            proof.append(self.subtree(start, size))
         return proof[::-1]
 
-    def _hash(self, start: int, size: int) -> bytes:
+    def subtree(self, start: int, size: int) -> bytes:
+        """The root of `size` leaves from `start`."""
         if size & (size - 1):
             left = _left_size(size)
-            return _node_hash(self._hash(start, left), self._hash(start + left, size - left))
+            return _node_hash(self.subtree(start, left), self.subtree(start + left, size - left))
         level = size.bit_length() - 1
         return self._levels[level][(start >> level) - (self.size >> level)]
 
