@@ -29,7 +29,7 @@ def seat_name(seat: int | None) -> str:
 
 def rank(merits: Sequence[Any]) -> list[int]:
     """Competition ranking (1 2 2 4): the greatest merit comes first."""
-    return [1 + sum(other > merit for other in merits) for merit in merits]
+    return [1 + sum(1 for other in merits if other > merit) for merit in merits]
 
 
 def _holds(legal: tuple[str, ...], move: str) -> bool:

@@ -1,12 +1,14 @@
-"""Compiled games go through the standard library's ways of copying as uncompiled ones do."""
+"""Compiled games work with pickle, copy and numpy as uncompiled ones do."""
 
 import copy
 import pickle
 import random
 
+import numpy as np
 import pytest
 
-from referee.games import new_game
+from referee.games import game_names, new_game
+from referee.games.game import rank
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))])
@@ -20,3 +22,11 @@ def test_a_duplicate_is_equal_and_independent(setup, duplicate):
         assert game.position() == before
         game.play(move)
         assert game.position() == twin.position()
+
+
+def test_moves_and_merits_may_come_from_numpy():
+    assert rank(list(np.array([0.5, 2.0, 0.5]))) == [2, 1, 2]
+    for name in game_names():
+        game = new_game(name)
+        move = np.array(game.legal_moves())[0]
+        assert game.play(move) == move
