@@ -19,6 +19,7 @@ HOT = """
     referee/records/files referee/records/journal referee/records/merkle referee/records/record referee/records/schema
     referee/host/connections referee/host/links referee/host/loop referee/host/router referee/host/session
     referee/daemon/feed referee/daemon/member referee/daemon/sitting
+    referee/tournament/rankings referee/tournament/standings
     referee/games/bitboards referee/games/game referee/games/options
     referee/games/arktia/* referee/games/iceberg/* referee/games/moscow_ice/* referee/games/snowman_meltdown/*
 """

@@ -7,7 +7,7 @@ standings.lines(), standings.crosstable(), standings.groups()
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 from typing import Final, NamedTuple
@@ -111,15 +111,15 @@ def shares_of(result: Result) -> tuple[_Share, ...]:
     return _shares(tuple(map(seats.index, seats)), tuple(result.entry["places"]), result.teams)
 
 
-@dataclass(slots=True)
 class _Account:
     """Each list counts wins, draws and losses; `totals` and those of `seats` end with points."""
 
-    totals: list[int] = field(default_factory=lambda: [0, 0, 0, 0])
-    seats: dict[int, list[int]] = field(default_factory=dict)
-    against: dict[str, list[int]] = field(default_factory=lambda: defaultdict(lambda: [0, 0, 0]))
-    forfeits: Counter[str] = field(default_factory=Counter)
-    place_sum: int = 0
+    def __init__(self) -> None:
+        self.totals = [0, 0, 0, 0]
+        self.seats: dict[int, list[int]] = {}
+        self.against: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+        self.forfeits: Counter[str] = Counter()
+        self.place_sum = 0
 
 
 def _tally(counts: list[int]) -> Tally:
