@@ -111,13 +111,18 @@ def shares_of(result: Result) -> tuple[_Share, ...]:
     return _shares(tuple(map(seats.index, seats)), tuple(result.entry["places"]), result.teams)
 
 
+def _no_meetings() -> list[int]:
+    """No lambda, since a compiled one cannot be deep-copied."""
+    return [0, 0, 0]
+
+
 class _Account:
     """Each list counts wins, draws and losses; `totals` and those of `seats` end with points."""
 
     def __init__(self) -> None:
         self.totals = [0, 0, 0, 0]
         self.seats: dict[int, list[int]] = {}
-        self.against: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+        self.against: dict[str, list[int]] = defaultdict(_no_meetings)
         self.forfeits: Counter[str] = Counter()
         self.place_sum = 0
 
