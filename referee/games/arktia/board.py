@@ -8,20 +8,13 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from referee.games.bitboards import count_bits
+
 Cell = tuple[int, int]
 """(rank, file), both from 1."""
 
 SLOTS: Final = 37
 """Each of the 36 bits leaves a different remainder by this, so `bit % SLOTS` is an index that needs no counting."""
-
-
-def size_of(tiles: i64) -> i64:
-    """How many tiles a mask has. A native integer lacks `bit_count`."""
-    size: i64 = 0
-    while tiles:
-        tiles &= tiles - 1
-        size += 1
-    return size
 
 
 def _unions(masks: list[i64]) -> tuple[i64, ...]:
@@ -74,7 +67,7 @@ class Board:
             by_slot[tile.bit % SLOTS] = tile
         self.by_slot: Final = tuple(by_slot)
         self.everywhere: Final[i64] = (1 << len(tiles)) - 1
-        self.border: Final[i64] = sum([tile.bit for tile in tiles if size_of(tile.neighbours) < 6])
+        self.border: Final[i64] = sum([tile.bit for tile in tiles if count_bits(tile.neighbours) < 6])
         in_bit_order = [self.tile_named[name] for name in sorted(self.tile_named)]
         near = [tile.neighbours | tile.bit for tile in in_bit_order]
         self._near_low: Final = _unions(near[:12])

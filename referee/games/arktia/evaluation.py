@@ -9,9 +9,9 @@ from typing import Final
 
 from mypy_extensions import i64
 
-from referee.games.arktia.board import size_of
 from referee.games.arktia.hands import FULL_HAND
 from referee.games.arktia.state import CHOOSE_GROUP, Colour, State
+from referee.games.bitboards import count_bits
 
 _GAIN: Final = 1000.0
 _PROSPECT: Final = 200.0
@@ -48,12 +48,12 @@ def evaluate(state: State, seat: Colour) -> float:
 
 
 def _free_neighbours(state: State, seat: Colour) -> i64:
-    return size_of(state.board.near(seat.present) & state.empty)
+    return count_bits(state.board.near(seat.present) & state.empty)
 
 
 def _room(state: State, seat: Colour) -> i64:
     """How many pieces the seat could place one after another, if nobody else played."""
-    return size_of(state.board.spread(seat.present, state.empty) & state.empty)
+    return count_bits(state.board.spread(seat.present, state.empty) & state.empty)
 
 
 def _space(state: State, seat: Colour) -> i64:

@@ -8,9 +8,10 @@ from typing import Final, final
 
 from mypy_extensions import i64, mypyc_attr
 
-from referee.games.arktia.board import SLOTS, Board, Tile, size_of
+from referee.games.arktia.board import SLOTS, Board, Tile
 from referee.games.arktia.hands import EMPTY_HAND, FULL_HAND, NEUTRAL_HAND, Hand
 from referee.games.arktia.towers import DISKUS, GLOBUS, NEUTRAL, TORUS, TOWERS, Tower, tower_code
+from referee.games.bitboards import count_bits
 
 # The kinds of decision, those of the opening first.
 PLACE_NEUTRAL: Final = 0
@@ -59,7 +60,7 @@ class Colour:
 
     def count(self, tiles: i64) -> i64:
         """How many of its pieces stand on these tiles."""
-        return size_of(self.globuses & tiles) + size_of(self.diskuses & tiles) + size_of(self.toruses & tiles)
+        return count_bits(self.globuses & tiles) + count_bits(self.diskuses & tiles) + count_bits(self.toruses & tiles)
 
 
 @final
@@ -145,7 +146,7 @@ class State:
         return None if self.phase == OVER else self.mover.number
 
     def score(self, seat: Colour) -> i64:
-        return size_of(self.controlled(seat)) + seat.captured + seat.melted
+        return count_bits(self.controlled(seat)) + seat.captured + seat.melted
 
 
 def start(board: Board, players: i64, neutrals: bool, carry_enclosed: bool) -> State:

@@ -20,9 +20,7 @@ GLOBUS: Final = 1
 DISKUS: Final = 2
 TORUS: Final = 4
 TOWER_A: Final = DISKUS | GLOBUS
-TOWER_B: Final = TORUS | DISKUS
 TOWER_C: Final = GLOBUS | TORUS
-TOWER_D: Final = TORUS | DISKUS | GLOBUS
 
 KINDS: Final = {"g": GLOBUS, "d": DISKUS, "t": TORUS}
 KIND_NAMES: Final = {"g": "Globus", "d": "Diskus", "t": "Torus"}

@@ -5,7 +5,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
-from referee.games.bitboards import lowest
+from referee.games.bitboards import count_bits, lowest
 
 HALF: Final = 62
 
@@ -25,7 +25,7 @@ class Spaces:
         return self.low | self.high != 0
 
     def count(self) -> i64:
-        return _count(self.low) + _count(self.high)
+        return count_bits(self.low) + count_bits(self.high)
 
     def members(self) -> list[int]:
         """Lowest first."""
@@ -62,14 +62,6 @@ def spaces_of(members: Iterable[int]) -> Spaces:
     for space in set(members):
         spaces = spaces.toggled(space)
     return spaces
-
-
-def _count(half: i64) -> i64:
-    count: i64 = 0
-    while half:
-        half &= half - 1
-        count += 1
-    return count
 
 
 def _add_members(found: list[int], half: i64, first: int) -> None:
