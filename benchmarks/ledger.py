@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.swarm import REFEREE
+from benchmarks.swarm import REFEREE, start_daemon
 from referee.games import new_game
 from referee.match.terms import DEFAULT_CLOCK
 from referee.records import entries
@@ -61,6 +61,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, key_file, old_head = Folder(Path(scratch, "out")), Path(scratch, "key"), Path(scratch, "old")
         game_id = build(folder, load_key(key_file), arguments.games, old_head)
+        Path(scratch, "daemon.toml").write_text('out = "out"\n')
 
         def prove(*words: str | Path) -> float:
             start = time.monotonic()
@@ -70,10 +71,9 @@ def main() -> None:
         def serve(*, cached: bool = True) -> float:
             if not cached:
                 (folder.live / "blocks").unlink(missing_ok=True)
-            places = ["--out", folder.root, "--key-file", key_file, "--log-dir", Path(scratch, "logs")]
-            command, start = [*REFEREE, "serve", "--bind", "tcp://127.0.0.1:*", *places], time.monotonic()
-            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as daemon:
-                assert daemon.stdout.readline()
+            start = time.monotonic()
+            daemon, _ = start_daemon(Path(scratch))
+            with daemon:
                 seconds = time.monotonic() - start
                 daemon.terminate()
             return seconds
