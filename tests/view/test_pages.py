@@ -32,6 +32,16 @@ expect = pytest.importorskip("playwright.sync_api").expect
 SAME_PICTURE = """(svg) => document.querySelector("#board svg").isEqualNode(
     new DOMParser().parseFromString(svg, "image/svg+xml").documentElement)"""
 
+# The timers of a step run when the address has changed, but the page has not yet been told.
+STEP_AND_LEAVE = """(address) => {
+    const [real, timers] = [window.setTimeout, []];
+    window.setTimeout = (callback) => void timers.push(callback);
+    document.querySelector("[aria-label=Forward]").click();
+    window.setTimeout = real;
+    location.hash = address;
+    for (const callback of timers) callback();
+}"""
+
 
 def at_move(page, number):
     expect(page.locator("#board")).to_have_attribute("data-move", str(number))
@@ -78,6 +88,17 @@ def test_a_replay_steps_plays_scrubs_and_links_to_any_move(cup, page):
     at_move(page, 0)
     page.goto(f"{cup.url}#/game/{cup.ids['long']}?move=99999")
     at_move(page, 230)
+
+
+@pytest.mark.parametrize(("wanted", "query", "move"), [("forfeit", "?move=3", 3), ("long", "?move=50", 50)])
+def test_a_step_does_not_undo_a_change_of_address_that_follows_it(cup, page, wanted, query, move):
+    page.goto(f"{cup.url}#/game/{cup.ids['long']}?move=100")
+    at_move(page, 100)
+    address = f"#/game/{cup.ids[wanted]}{query}"
+    page.evaluate(STEP_AND_LEAVE, address)
+    assert page.evaluate("location.hash") == address
+    at_move(page, move)
+    expect(page.locator("#facts")).to_contain_text(cup.ids[wanted])
 
 
 def test_dice_are_in_the_move_list(cup, page):

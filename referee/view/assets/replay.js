@@ -172,10 +172,11 @@ export class Replay {
     this.#show(move);
     // Browsers limit how often the address may change.
     clearTimeout(this.#linkTimer);
-    this.#linkTimer = setTimeout(
-      () => history.replaceState(null, "", this.#link(this.#following ? null : this.#at)),
-      150,
-    );
+    const here = location.hash;
+    this.#linkTimer = setTimeout(() => {
+      // The reader may have gone elsewhere: the address changes some time before `hashchange` says so.
+      if (location.hash === here) history.replaceState(null, "", this.#link(this.#following ? null : this.#at));
+    }, 150);
   }
 
   #link(move) {
