@@ -25,7 +25,7 @@ class Feed:
         self._socket.sndhwm = 2000
         self._socket.maxmsgsize = 1024
         self._socket.linger = 200
-        self._connections = Connections(self._loop, self._socket, limit=spectators, patience=None, max_unread=1 << 16)
+        self._connections = Connections(self._loop, self._socket, limit=spectators, patience=None, max_unread=1 << 20)
         self._spectators = self._connections.by_descriptor
         self.endpoint = sockets.bind(self._socket, endpoint, curve_secret)
         self._loop.add_ticker(self._tick)

@@ -136,7 +136,7 @@ class Router:
         self._socket.sndhwm = 32
         self._socket.linger = 100
         self._connections = Connections(
-            self.loop, self._socket, limit=max_connections, patience=patience, max_unread=(_QUEUE + 4) * _MAX_FRAME
+            self.loop, self._socket, limit=max_connections, patience=patience, max_unread=_MAX_FRAME + MAX_MESSAGE
         )
         self.loop.watch(self._socket.fileno(), self._drain)
         self.loop.add_ticker(self._retry)

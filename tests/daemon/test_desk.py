@@ -1,5 +1,6 @@
 """Clients that have not joined, and the limits on them."""
 
+import select
 import socket
 import subprocess
 import threading
@@ -106,19 +107,57 @@ def test_connection_that_never_speaks_zeromq_is_dropped(serve):
         assert len(silent.makefile("rb").read()) <= 64
 
 
+def handshake(endpoint, kind):
+    """A plain socket that has passed ZeroMQ's greeting as this kind of socket."""
+    host, port = endpoint.removeprefix("tcp://").split(":")
+    ready = b"\x05READY\x0bSocket-Type" + len(kind).to_bytes(4) + kind
+    raw = socket.create_connection((host, int(port)), 30)
+    raw.sendall(b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(52, b"\0") + bytes([4, len(ready)]) + ready)
+    heard = b""
+    while b"READY" not in heard:
+        heard += raw.recv(1000)
+    return raw
+
+
+def unfinished(size):
+    """A frame that says that more of its message follows."""
+    return b"\x03" + size.to_bytes(8) + bytes(size)
+
+
+def is_reset(raw):
+    """Waits for a reset, which ends a blocked write as the end of our input alone would not."""
+    poller = select.poll()
+    poller.register(raw, select.POLLHUP)
+    return poller.poll(30_000) != []
+
+
 def test_message_of_endless_frames_is_cut_off(serve):
     daemon = serve()
-    host, port = daemon.endpoint[6:].split(":")
-    ready = b"\x05READY\x0bSocket-Type\0\0\0\x06DEALER"
-    with socket.create_connection((host, int(port)), 60) as raw:
-        raw.sendall(b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(52, b"\0") + bytes([4, len(ready)]) + ready)
-        heard = b""
-        while b"READY" not in heard:
-            heard += raw.recv(1000)
-        with pytest.raises(ConnectionError):
-            for _ in range(2000):
-                raw.sendall(b"\x03" + (1 << 19).to_bytes(8) + bytes(1 << 19))
+    with handshake(daemon.endpoint, b"DEALER") as raw, pytest.raises(ConnectionError):
+        for _ in range(8000):
+            raw.sendall(unfinished(1 << 19))
     assert daemon.dealer().ask("name") == "= ice-referee"
+
+
+@pytest.mark.parametrize(
+    ("label", "kind", "size", "frames"), [("ZeroMQ", b"DEALER", 1 << 20, 6), ("feed", b"SUB", 1 << 10, 1100)]
+)
+def test_each_unfinished_message_just_past_the_limit_is_reset(serve, label, kind, size, frames):
+    daemon = serve()
+    bystanders = [daemon.dealer() for _ in range(70)]
+    for _ in range(3):
+        with handshake(daemon.printed[label], kind) as raw:
+            with suppress(ConnectionError):
+                raw.sendall(unfinished(size) * frames)
+            assert is_reset(raw)
+    assert {client.ask("name") for client in bystanders} == {"= ice-referee"}
+
+
+def test_client_may_send_any_amount_in_whole_messages(serve):
+    client = serve("[limits]\nrate = 10000000").dealer()
+    for number in range(200):
+        client.send(f"#{'x' * 1_000_000}\n{number} protocol_version")
+    assert [client.take("\n\n") for _ in range(200)] == [f"={number} 2" for number in range(200)]
 
 
 def test_game_keeps_its_clock_beside_perft_floods_and_clients_that_never_read(serve):
