@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 import zmq
 
-from tests.daemon.support import at_first_move, together
+from tests.daemon.support import WAIT, at_first_move, together
 from tests.support import need, wait_for
 
 on_each = pytest.mark.parametrize("transport", ["dealer", "req", "tcp"])
@@ -111,7 +111,7 @@ def handshake(endpoint, kind):
     """A plain socket that has passed ZeroMQ's greeting as this kind of socket."""
     host, port = endpoint.removeprefix("tcp://").split(":")
     ready = b"\x05READY\x0bSocket-Type" + len(kind).to_bytes(4) + kind
-    raw = socket.create_connection((host, int(port)), 30)
+    raw = socket.create_connection((host, int(port)), WAIT)
     raw.sendall(b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(52, b"\0") + bytes([4, len(ready)]) + ready)
     heard = b""
     while b"READY" not in heard:
@@ -128,13 +128,13 @@ def is_reset(raw):
     """Waits for a reset, which ends a blocked write as the end of our input alone would not."""
     poller = select.poll()
     poller.register(raw, select.POLLHUP)
-    return poller.poll(30_000) != []
+    return poller.poll(WAIT * 1000) != []
 
 
 def test_message_of_endless_frames_is_cut_off(serve):
     daemon = serve()
     with handshake(daemon.endpoint, b"DEALER") as raw, pytest.raises(ConnectionError):
-        for _ in range(8000):
+        for _ in range(2000):
             raw.sendall(unfinished(1 << 19))
     assert daemon.dealer().ask("name") == "= ice-referee"
 
