@@ -15,14 +15,17 @@ from setuptools.command.build_ext import build_ext
 HOT = """
     bots/greedy bots/mcts
     protocol/asker protocol/framing
-    referee/match/contest referee/match/dice referee/match/entropy referee/match/replay referee/match/table
-    referee/match/signatures referee/match/signing referee/match/statements
-    referee/records/files referee/records/journal referee/records/merkle referee/records/record referee/records/schema
-    referee/records/plays referee/net/budget referee/net/tcp
-    referee/net/connections referee/net/links referee/net/loop referee/net/router referee/players/session
-    referee/players/remote referee/play/committer referee/play/game referee/play/interfaces referee/play/tables
+    referee/match/contest referee/match/dice referee/match/entropy referee/match/replay referee/match/rules
+    referee/match/signatures referee/match/signing referee/match/starts referee/match/statements referee/match/table
+    referee/records/archive referee/records/blocks referee/records/files referee/records/hashing referee/records/journal
+    referee/records/ledger referee/records/ledger_file referee/records/merkle referee/records/plays
+    referee/records/record referee/records/schema
+    referee/net/budget referee/net/connections referee/net/links referee/net/loop referee/net/router referee/net/tcp
+    referee/players/launched referee/players/remote referee/players/session
+    referee/play/committer referee/play/fixed_games referee/play/game referee/play/interfaces referee/play/pool
+    referee/play/runner referee/play/tables
     referee/daemon/feed referee/daemon/joined referee/daemon/matchmaking referee/tournament/backlog
-    referee/standings/rankings referee/standings/standings
+    referee/standings/rankings referee/standings/repeats referee/standings/scored referee/standings/standings
     referee/outside/answers referee/outside/process
     referee/games/bitboards referee/games/game referee/games/options
     referee/games/arktia/* referee/games/iceberg/* referee/games/moscow_ice/* referee/games/snowman_meltdown/*

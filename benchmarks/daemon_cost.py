@@ -12,7 +12,7 @@ from urllib.request import ProxyHandler, build_opener
 import zmq
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.swarm import Swarm, cpu_seconds, start_daemon
+from benchmarks.swarm import REFEREE, Swarm, cpu_seconds, start_served
 
 BOTS = 64
 SECONDS = 3.0
@@ -46,21 +46,20 @@ def echo_cost() -> float:
 
 
 @contextmanager
-def playing(game: str, bots: int) -> Iterator[tuple[int, str, Swarm]]:
-    """The process id of a daemon that is under way, the URL of its metrics, and its bots."""
+def playing(game: str, bots: int, referee: list[str] = REFEREE) -> Iterator[tuple[int, Swarm]]:
+    """The process id of a daemon that is under way, and its bots."""
     with (
         tempfile.TemporaryDirectory() as name,
         closing(Swarm(bots, commands=b"set_legal_moves\ngenmove")) as swarm,
     ):
         Path(name, "daemon.toml").write_text(f'metrics = "127.0.0.1:0"\n[[games]]\ngame = "{game}"')
-        daemon, endpoint = start_daemon(Path(name))
+        daemon, printed = start_served(Path(name), "serve", "daemon.toml", "--bind=tcp://127.0.0.1:*", referee=referee)
         with daemon:
             try:
-                metrics = next(line.split()[1] for line in daemon.stdout if line.startswith("metrics:"))
-                swarm.connect(endpoint)
+                swarm.connect(printed["ZeroMQ"])
                 swarm.play(1)
                 swarm.delays.clear()
-                yield daemon.pid, metrics, swarm
+                yield daemon.pid, swarm
             finally:
                 daemon.terminate()
 
@@ -71,9 +70,9 @@ def moves_made(metrics: str) -> float:
     return next(family.samples[0].value for family in families if family.name == "referee_moves")
 
 
-def move_cost(game: str) -> float:
+def move_cost(game: str, referee: list[str] = REFEREE) -> float:
     """CPU seconds for a bot's move. What a game costs, its moves of chance included, is spread over those."""
-    with playing(game, BOTS) as (pid, _, swarm):
+    with playing(game, BOTS, referee) as (pid, swarm):
         moves, start = swarm.moves, cpu_seconds(pid)
         swarm.play(SECONDS)
         return (cpu_seconds(pid) - start) / (swarm.moves - moves)
@@ -81,6 +80,6 @@ def move_cost(game: str) -> float:
 
 def delays(game: str) -> list[float]:
     """Seconds from each reply to the next `genmove`, in one game at a time. The first of a game counts too."""
-    with playing(game, 2) as (_, _, swarm):
+    with playing(game, 2) as (_, swarm):
         swarm.play(SECONDS)
         return swarm.delays

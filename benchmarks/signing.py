@@ -16,7 +16,7 @@ from pathlib import Path
 import zmq
 
 from benchmarks.daemon_cost import moves_made
-from benchmarks.swarm import cpu_seconds, start_daemon
+from benchmarks.swarm import cpu_seconds, start_served
 from referee.match.statements import (
     answer_statement,
     entropy_commitment,
@@ -114,10 +114,10 @@ def move_cost(game: str, *, signs: bool) -> float:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         (folder / "daemon.toml").write_text(f'metrics = "127.0.0.1:0"\n[[games]]\ngame = "{game}"')
-        daemon, endpoint = start_daemon(folder)
+        daemon, printed = start_served(folder, "serve", "daemon.toml", "--bind=tcp://127.0.0.1:*")
         stack.enter_context(daemon)
         stack.callback(daemon.terminate)
-        metrics = next(line.split()[1] for line in daemon.stdout if line.startswith("metrics:"))
+        endpoint, metrics = printed["ZeroMQ"], printed["metrics"]
         context, poller, bots = zmq.Context(), zmq.Poller(), {}
         stack.callback(context.destroy, 0)
         for number in range(BOTS):

@@ -18,18 +18,6 @@ REFEREE = [sys.executable, "-P", "-m", "referee"]
 COMMANDS = b"entropy\nset_legal_moves\ngenmove\ngame_over\nreceipt"
 
 
-def start_daemon(folder: Path, endpoint: str = "tcp://127.0.0.1:*") -> tuple[subprocess.Popen[str], str]:
-    """Serve `folder/daemon.toml`. Returns the process and its endpoint."""
-    command = [*REFEREE, "serve", "daemon.toml", "--bind", endpoint, "--key-file", "key", "--log-dir", "logs"]
-    with (folder / "daemon.log").open("a") as log:
-        process = subprocess.Popen([*command, "--log-json"], cwd=folder, stdout=subprocess.PIPE, stderr=log, text=True)
-    assert process.stdout
-    first = process.stdout.readline()
-    if not first:
-        sys.exit((folder / "daemon.log").read_text()[-2000:])
-    return process, first.split()[1]
-
-
 def memory_mb(pid: int, line: str = "VmRSS") -> float:
     return int(Path(f"/proc/{pid}/status").read_text().split(f"{line}:")[1].split()[0]) / 1024
 
@@ -40,9 +28,11 @@ def cpu_seconds(pid: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def start_served(folder: Path, *arguments: str) -> tuple[subprocess.Popen[str], dict[str, str]]:
+def start_served(
+    folder: Path, *arguments: str, referee: list[str] = REFEREE
+) -> tuple[subprocess.Popen[str], dict[str, str]]:
     """Run `serve` or a tournament with `[serve]`. Returns the process, and what it printed about how to join."""
-    command = [*REFEREE, *arguments, "--key-file", "key", "--log-dir", "logs", "--log-json"]
+    command = [*referee, *arguments, "--key-file", "key", "--log-dir", "logs", "--log-json"]
     with (folder / "daemon.log").open("a") as log:
         process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=log, text=True)
     printed = {}
@@ -52,6 +42,12 @@ def start_served(folder: Path, *arguments: str) -> tuple[subprocess.Popen[str], 
             sys.exit((folder / "daemon.log").read_text()[-2000:])
         printed[label] = text.split()[0]
     return process, printed
+
+
+def start_daemon(folder: Path, endpoint: str = "tcp://127.0.0.1:*") -> tuple[subprocess.Popen[str], str]:
+    """Serve `folder/daemon.toml`. Returns the process and its endpoint."""
+    process, printed = start_served(folder, "serve", "daemon.toml", "--bind", endpoint)
+    return process, printed["ZeroMQ"]
 
 
 def dealer(context: zmq.Context, endpoint: str, server_key: str | None = None) -> zmq.Socket[bytes]:

@@ -38,7 +38,7 @@ def play(
     from referee.cli.logs import configure_logs
     from referee.play.runner import stoppable_loop
     from referee.players.botlog import LogFolder, default_log_root
-    from referee.players.launched import Launcher
+    from referee.players.launcher import Launcher
     from referee.players.limits import Allowances
     from referee.view.playing.host import Host
     from referee.view.playing.menu import Menu

@@ -12,7 +12,7 @@ from referee.match.events import Event
 from referee.net.connections import Connections
 from referee.net.router import Sockets
 from referee.outside.command import RulesFailure
-from referee.play.interfaces import Listener
+from referee.play.interfaces import Follower
 from referee.players.reports import Report
 from referee.records.archive import Stored
 
@@ -45,8 +45,10 @@ class _Followed:
         return self._line
 
 
-class Feed(Listener):
+class Feed(Follower):
     def __init__(self, sockets: Sockets, endpoint: str, spectators: int, curve_secret: str | None) -> None:
+        self.moves = 0
+        """How many it has told of, or would have if anyone watched."""
         self._loop = sockets.loop
         self._games: dict[str, _Followed] = {}
         self._run, self._seq, self._next_heartbeat = os.urandom(4).hex(), 0, 0.0
@@ -68,23 +70,24 @@ class Feed(Listener):
         self._socket.close()
 
     def started(self, contest: Contest) -> None:
-        self._games[contest.terms.id] = game = _Followed(contest)
+        self._games[contest.id] = game = _Followed(contest)
         self._seq += 1
         if self._spectators:
             self._send(game.describe())
 
     def happened(self, contest: Contest, event: Event) -> None:
         if "move" in event:
-            game = self._games[contest.terms.id]
+            game = self._games[contest.id]
             game.moves += 1
+            self.moves += 1
             self._seq += 1
             if self._spectators:
-                self._send({**event, "id": contest.terms.id, "number": game.moves})
+                self._send({**event, "id": contest.id, "number": game.moves})
         elif event["type"] == "forfeit":
-            self._publish({**event, "id": contest.terms.id})
+            self._publish({**event, "id": contest.id})
 
     def stored(self, game: Stored, reports: list[Report]) -> None:
-        self._games.pop(game.contest.terms.id, None)
+        self._games.pop(game.contest.id, None)
         self._publish({"type": "end", **{key: value for key, value in game.summary().items() if key != "record"}})
 
     def snapshot(self) -> str:

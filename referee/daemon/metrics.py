@@ -11,7 +11,6 @@ from prometheus_client.registry import Collector
 from referee.errors import RefereeError
 from referee.log_stream import lost_lines
 from referee.match.contest import ENDINGS, FORFEIT_KINDS, Contest
-from referee.match.events import Event
 from referee.net.addresses import join_address, split_address
 from referee.net.loop import Loop
 from referee.play.interfaces import Listener
@@ -33,13 +32,17 @@ class _Total(Collector):
 
 class Metrics(Listener):
     def __init__(
-        self, loop: Loop, games: Iterable[str], connections: Callable[[], int], waiting: Callable[[], int]
+        self,
+        loop: Loop,
+        games: Iterable[str],
+        connections: Callable[[], int],
+        waiting: Callable[[], int],
+        moves: Callable[[], int],
     ) -> None:
         registry = self._registry = CollectorRegistry()
-        self._moves = 0
         self._playing: set[str] = set()
         ProcessCollector(registry=registry)
-        registry.register(_Total("referee_moves", "Decisions made, chance included", lambda: self._moves))
+        registry.register(_Total("referee_moves", "Decisions made, chance included", moves))
         registry.register(_Total("referee_unseen_seconds", "Time stopped, starved or busy", lambda: loop.unseen))
         registry.register(_Total("referee_log_lines_lost", "Lines that the log could not take", lost_lines))
         self._games = Counter("referee_games", "Games stored", ["game", "ending"], registry=registry)
@@ -75,9 +78,6 @@ class Metrics(Listener):
 
     def started(self, contest: Contest) -> None:
         self._playing.add(contest.terms.id)
-
-    def happened(self, contest: Contest, event: Event) -> None:
-        self._moves += "move" in event
 
     def forfeited(self, report: Report) -> None:
         self._forfeits.labels(report.forfeit["kind"]).inc()

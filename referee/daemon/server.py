@@ -118,10 +118,14 @@ class Server:
                 rejoin,
             )
             stack.enter_context(closing(joined))
-            metrics = Metrics(loop, self._games, lambda: len(clients) + joined.connected, lambda: joined.waiting)
+            metrics = Metrics(
+                loop, self._games, lambda: len(clients) + joined.connected, lambda: joined.waiting, lambda: feed.moves
+            )
             clients: AnonymousClients = AnonymousClients(loop, self._limits, joined, snapshot, metrics.refused)
             bind, tcp = stack.enter_context(self._listening(sockets, clients, secret))
-            feed = stack.enter_context(closing(Feed(sockets, self._feed_endpoint(), self._limits.spectators, secret)))
+            feed: Feed = stack.enter_context(
+                closing(Feed(sockets, self._feed_endpoint(), self._limits.spectators, secret))
+            )
             metrics_url = metrics.serve(self._settings.metrics) if self._settings.metrics else None
             policy = Policy(on_decline, live=True, resume_time=self._limits.resume_time)
             venue = Tables(loop, joined, pool.launcher.logs, jobs)

@@ -38,7 +38,7 @@ class Contest:
     """
 
     def __init__(self, terms: Terms, seed: bytes | None, game: Game | None = None) -> None:
-        self.terms = terms
+        self.terms, self.id = terms, terms.id
         self.seed = seed
         self.game = game_at(rules_class(terms), terms.options, terms.start) if game is None else game
         self.header = terms.header()

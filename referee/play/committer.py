@@ -31,7 +31,8 @@ class Committer:
         self.archive = archive
         self.trouble: str | None = None
         self._loop = loop
-        self._followed: dict[str, tuple[Contest, Journal]] = {}
+        self._followed: dict[str, tuple[Contest, Journal | None]] = {}
+        """A quick game may end before it is first journalled, and then never has a file."""
         self._waiting: dict[Contest, OnStored] = {}
         self._unproved: dict[str, Callable[[str], None]] = {}
         """The games whose signing seats wait for a checkpoint over their start."""
@@ -54,20 +55,24 @@ class Committer:
         self.archive.start(contest)
 
     def prove_start(self, contest: Contest, then: Callable[[str], None]) -> None:
-        if receipt := self._start_receipt(contest.terms.id):
+        if receipt := self._start_receipt(contest.id):
             then(receipt)
         else:
             self._plan_commit(awaited=True)
-            self._unproved[contest.terms.id] = then
+            self._unproved[contest.id] = then
             self._commit_soon(awaited=True)
 
     def follow(self, contest: Contest) -> None:
-        self._followed[contest.terms.id] = contest, self.archive.journal_of(contest)
+        self._followed[contest.id] = contest, None
 
     def journal(self, contest: Contest) -> None:
         if contest.result is None:
+            journal = self._followed[contest.id][1]
+            if journal is None:
+                journal = self.archive.journal_of(contest)
+                self._followed[contest.id] = contest, journal
             try:
-                self._followed[contest.terms.id][1].catch_up(contest.events)
+                journal.catch_up(contest.events)
             except OSError as error:
                 self._note(error)
 
@@ -80,8 +85,8 @@ class Committer:
         return True
 
     def store(self, contest: Contest, on_stored: OnStored, *, awaited: bool) -> None:
-        self._followed.pop(contest.terms.id, None)
-        self._unproved.pop(contest.terms.id, None)
+        self._followed.pop(contest.id, None)
+        self._unproved.pop(contest.id, None)
         self.archive.finish(contest)
         self._plan_commit(awaited=awaited)
         self._waiting[contest] = on_stored
@@ -175,5 +180,5 @@ class Committer:
             if self.trouble or not (self._is_awaited() or self.archive.is_settled):
                 self._commit()
             if not self.trouble:
-                for contest, _ in self._followed.values():
+                for contest, _ in list(self._followed.values()):
                     self.journal(contest)

@@ -3,11 +3,14 @@
 from collections import deque
 from collections.abc import Iterable
 
+from mypy_extensions import mypyc_attr
+
 from referee.match.contest import Contest
 from referee.play.interfaces import Availability, Fixture
 from referee.records.organising import DecisionEntry
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class FixedGames:
     """Plays them in order. One that is aborted is played again, if it `replays`."""
 

@@ -8,7 +8,7 @@ import structlog
 from referee.errors import RefereeError
 from referee.match.contest import Contest
 from referee.play.aborting import last_sound_state, unplayed
-from referee.play.interfaces import Fixture, Listener, OnDecline, Policy, Scheduler
+from referee.play.interfaces import Fixture, Follower, Listener, OnDecline, Policy, Scheduler
 from referee.play.recorder import Recorder
 from referee.play.venue import Sitting, Venue
 from referee.players.reports import Report
@@ -45,6 +45,7 @@ class GameInPlay:
     def __init__(self, run: Run, fixture: Fixture, contest: Contest) -> None:
         self.fixture, self.contest = fixture, contest
         self._run, self._recorder, self._listeners = run, run.recorder, run.listeners
+        self._followers = [listener for listener in run.listeners if isinstance(listener, Follower)]
         self._sitting: Sitting | None = None
         self._reports: list[Report] = []
         self._announced = len(contest.events)
@@ -87,13 +88,13 @@ class GameInPlay:
         return choice is OnDecline.FORFEIT
 
     def progressed(self) -> None:
-        """Each event goes to the journal, then to the listeners, and only then to the bots."""
+        """Each event goes to the journal, then to the followers, and only then to the bots."""
         contest = self.contest
         if self._public:
             self._recorder.journal(contest)
             for index in range(self._announced, len(contest.events)):
-                for listener in self._listeners:
-                    listener.happened(contest, contest.events[index])
+                for follower in self._followers:
+                    follower.happened(contest, contest.events[index])
             self._announced = len(contest.events)
 
     def forfeited(self, report: Report) -> None:

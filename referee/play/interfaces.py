@@ -101,9 +101,6 @@ class Listener:
     def started(self, contest: Contest) -> None:
         """Every seat has accepted the game, or it goes on after a restart. Games that must stay secret are not told."""
 
-    def happened(self, contest: Contest, event: Event) -> None:
-        """Each new event of a game, before any bot hears of it. Only a `Policy` that is `live` gives these."""
-
     def forfeited(self, report: Report) -> None:
         """A seat has forfeited, and this is its report."""
 
@@ -115,6 +112,13 @@ class Listener:
 
     def storage_changed(self, trouble: str | None) -> None:
         """Records cannot be written, or can be again."""
+
+
+class Follower(Listener):
+    """A listener that hears every move too."""
+
+    def happened(self, contest: Contest, event: Event) -> None:
+        """Each new event of a game, before any bot hears of it. Only a `Policy` that is `live` gives these."""
 
 
 class OnDecline(Enum):

@@ -13,7 +13,8 @@ from referee.players.botlog import BotLog, LogFolder
 from referee.players.core_keeper import CoreKeeper
 from referee.players.fair import FairBot
 from referee.players.human import Human, Keyboard
-from referee.players.launched import CannotStart, LaunchedBot, Launcher
+from referee.players.launched import CannotStart, LaunchedBot
+from referee.players.launcher import Launcher
 from referee.players.limits import Allowances, allow_open_files, cores
 from referee.players.programs import doubts
 from referee.players.session import Session

@@ -11,7 +11,8 @@ from referee.match.events import CpuTime
 from referee.match.table import Table
 from referee.players.core_keeper import CoreKeeper
 from referee.players.cpu_account import FREE_IN_A_WAIT, CpuAccount
-from referee.players.launched import LaunchedBot, Launcher
+from referee.players.launched import LaunchedBot
+from referee.players.launcher import Launcher
 from referee.players.process.cores import spare_cores
 from referee.players.process.cpu import ProcessGroup, guard_sockets
 from referee.players.process.processes import Child

@@ -7,95 +7,34 @@ import re
 import socket
 from typing import Final
 
-import structlog
 import zmq
+from mypy_extensions import mypyc_attr
 
 from protocol.joining import JoinError
 from referee.errors import RefereeError
 from referee.match.table import Table
 from referee.net.links import Receiver, Tap
-from referee.net.loop import Loop
 from referee.net.router import Peer, Router, Sockets
-from referee.players.botlog import BotLog, LogFolder
+from referee.players.botlog import BotLog
 from referee.players.greeter import Greeter
-from referee.players.limits import COMMAND_TIME, Allowances
+from referee.players.launcher import Launcher
 from referee.players.process import sandbox
-from referee.players.process.processes import Child, Processes
+from referee.players.process.processes import Child
 from referee.players.session import Session
 from referee.players.spec import ENDPOINT, BotSpec
 from referee.wording import quote
 
-logger = structlog.get_logger()
-
-_SHORT_GRACE: Final = 1.0
-"""Seconds to exit for a bot that is not worth waiting for, and for every bot once the referee has been told to stop."""
 _EXIT_WAIT: Final = 1.0
 """How long a bot whose link has closed is given to exit, so that its exit status can be reported."""
 _LAST_WORDS_WAIT: Final = 0.1
-_OUR_FAULTS: Final = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.EADDRINUSE)
+_OUR_FAULTS: Final = {errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.EADDRINUSE}
 
 
 class CannotStart(RefereeError):
     """The bot's program cannot be run, though the machine has the means."""
 
 
-class Launcher:
-    """What the bots of one run share."""
-
-    def __init__(self, loop: Loop, allowances: Allowances, logs: LogFolder) -> None:
-        self.loop, self.allowances, self.logs = loop, allowances, logs
-        self.processes = Processes(loop)
-        self._sockets: Sockets | None = None
-        self._overstayers: set[str] = set()
-
-    @property
-    def sockets(self) -> Sockets:
-        if self._sockets is None:
-            self._sockets = Sockets(self.loop)
-        return self._sockets
-
-    def dismiss(self, name: str, child: Child, *, is_busy: bool) -> None:
-        """A bot has `command_time` to save its work and exit. One that has not left once is not waited for again."""
-        is_short = is_busy or name in self._overstayers
-        seconds = min(_SHORT_GRACE, self.allowances.command) if is_short else self.allowances.command
-        dismissed = self.loop.now()
-
-        def note_overstay() -> None:
-            if not is_short and name not in self._overstayers:
-                self._overstayers.add(name)
-                waited = f"{self.loop.now() - dismissed:.1f} s"
-                advice = "" if self.loop.signal else f"; {COMMAND_TIME}"
-                logger.warning(f"killed a bot that had not exited {waited} after it was told to{advice}", bot=name)
-
-        self.processes.dismiss(child, seconds, note_overstay)
-
-    def close(self) -> None:
-        """Wait for the children that were dismissed, and end any others."""
-        try:
-            limit = self.loop.now() + self.allowances.command
-            self.loop.run_until(lambda: not self.processes.leaving or self.loop.signal or self.loop.now() > limit)
-            self.processes.hurry_all(_SHORT_GRACE)
-            limit = self.loop.now() + 3
-            self.loop.run_until(lambda: not self.processes.leaving or self.loop.now() > limit)
-        finally:
-            self.processes.close()
-            if self._sockets:
-                self._sockets.close()
-
-
-class _Listening(Sockets):
-    """The run's sockets, for a router that takes over a listener which exists already."""
-
-    def __init__(self, sockets: Sockets, descriptor: int) -> None:
-        self.loop, self.context, self._descriptor = sockets.loop, sockets.context, descriptor
-
-    def bind(self, listener: zmq.Socket[bytes], endpoint: str, curve_secret: str | None) -> str:
-        os.set_blocking(self._descriptor, False)
-        os.set_inheritable(self._descriptor, False)
-        listener.use_fd = self._descriptor
-        return super().bind(listener, endpoint, curve_secret)
-
-
+@mypyc_attr(allow_interpreted_subclasses=True)
 class LaunchedBot(Session):
     def __init__(self, launcher: Launcher, spec: BotSpec) -> None:
         super().__init__(launcher.loop, spec.name, launcher.allowances, BotLog(launcher.logs, spec.name))
@@ -242,7 +181,7 @@ class LaunchedBot(Session):
             return
         self._close_gate()
         for listener in listeners:
-            self._listen(_Listening(self._launcher.sockets, listener), sandbox.ENDPOINT)
+            self._listen(self._launcher.sockets_over(listener), sandbox.ENDPOINT)
 
     def _close_gate(self) -> None:
         if self._gate:

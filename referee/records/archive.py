@@ -185,8 +185,8 @@ class Archive:
 
     def start(self, contest: Contest) -> None:
         """Enter the game in the ledger. From here on it must be finished, if only as aborted."""
-        assert contest.terms.id not in self._playing, "a game is started once"
-        self._playing.add(contest.terms.id)
+        assert contest.id not in self._playing, "a game is started once"
+        self._playing.add(contest.id)
         self._ledger.append(entries.start_entry(contest.header))
         with suppress(OSError):  # The entry stays queued, and `commit` reports the error.
             self._ledger.write_if_untouched()
@@ -205,7 +205,7 @@ class Archive:
             self.journal_of(contest).catch_up(contest.events)
 
     def journal_of(self, contest: Contest) -> Journal:
-        game_id = contest.terms.id
+        game_id = contest.id
         if game_id not in self._journals:
             self._journals[game_id] = Journal(f"{self._live}/{game_id}.live", self._hold)
         return self._journals[game_id]
@@ -230,7 +230,7 @@ class Archive:
 
     def finish(self, contest: Contest) -> None:
         """Queue a started game for `commit`. One that has no result is aborted."""
-        self._playing.remove(contest.terms.id)
+        self._playing.remove(contest.id)
         if contest.result is None:
             contest.abort()
         self._finished.append(contest)
@@ -250,7 +250,7 @@ class Archive:
             hashes = self._write_records(self._finished)
             sync_folder(self.folder.records)
             for contest, record_hash in zip(self._finished, hashes, strict=True):
-                start = self.start_index(contest.terms.id)
+                start = self.start_index(contest.id)
                 assert start is not None
                 self._sealed.pop(contest, None)
                 self._written.discard(contest)
@@ -260,12 +260,12 @@ class Archive:
         head = self._ledger.sign()
         self._hold()
         stored = [
-            Stored(contest, self._record_file(contest.terms.id), partial(self._game_receipt, start, index, head))
+            Stored(contest, self._record_file(contest.id), partial(self._game_receipt, start, index, head))
             for contest, start, index in self._entered
         ]
         self._entered = []
         for game in stored:
-            if journal := self._journals.pop(game.contest.terms.id, None):
+            if journal := self._journals.pop(game.contest.id, None):
                 journal.remove()
         return stored
 
@@ -312,7 +312,7 @@ class Archive:
         return f"{self._records}/{game_id}.rec"
 
     def _file(self, contest: Contest, data: bytes) -> tuple[str, bytes, str]:
-        return self._record_file(contest.terms.id), data, f"{self._live}/{contest.terms.id}.part"
+        return self._record_file(contest.id), data, f"{self._live}/{contest.id}.part"
 
     def _write_records(self, contests: list[Contest]) -> list[str]:
         """Returns their hashes."""
@@ -346,8 +346,8 @@ class Archive:
         # A record that had no name yet has shown its seed all the same, so its game must not go on.
         for path in self.folder.live.glob("*-*.part"):
             unnamed = self._own_record(path)
-            if unnamed and unnamed.contest.terms.id in self._playing:
-                os.replace(path, self.folder.record(unnamed.contest.terms.id))
+            if unnamed and unnamed.contest.id in self._playing:
+                os.replace(path, self.folder.record(unnamed.contest.id))
             path.unlink(missing_ok=True)
         for game_id, header in self._ledger.open_games.items():
             self._journals[game_id] = Journal(str(self.folder.journal(game_id)), self._hold)

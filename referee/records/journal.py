@@ -10,7 +10,7 @@ import msgpack
 
 from referee.match.events import Event
 from referee.records.files import read_limited, write_all
-from referee.records.record import MAX_RECORD, packer, unpacker
+from referee.records.record import MAX_RECORD, EventPacker, unpacker
 from referee.records.schema import malformed
 
 _WRITE: Final = os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW
@@ -22,7 +22,7 @@ class Journal:
     def __init__(self, path: str, on_missing_folder: Callable[[], None]) -> None:
         self._path, self._on_missing_folder = path, on_missing_folder
         self._descriptor: int | None = None
-        self._pack = packer()
+        self._packer = EventPacker()
         self._count = self._end = 0
 
     def catch_up(self, events: list[Event]) -> None:
@@ -34,7 +34,7 @@ class Journal:
                 except FileNotFoundError:
                     self._on_missing_folder()
                     self._descriptor = os.open(self._path, _WRITE, 0o666)
-            data = b"".join([self._pack(events[index]) for index in range(self._count, len(events))])
+            data = b"".join([self._packer.pack(events[index]) for index in range(self._count, len(events))])
             write_all(self._descriptor, data, self._end)
             if not self._count:
                 os.ftruncate(self._descriptor, len(data))

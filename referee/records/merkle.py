@@ -1,18 +1,19 @@
 """The Merkle tree of RFC 6962, section 2.1, with its inclusion and consistency proofs."""
 
 from collections.abc import Callable, Iterable
-from hashlib import sha256
+
+from referee.records.hashing import hash_of
 
 Subtree = Callable[[int, int], bytes]
 """The root of so many leaves from a start."""
 
 
 def leaf_hash(data: bytes) -> bytes:
-    return sha256(b"\0" + data).digest()
+    return hash_of(b"\0" + data)
 
 
 def _node_hash(left: bytes, right: bytes) -> bytes:
-    return sha256(b"\1" + left + right).digest()
+    return hash_of(b"\1" + left + right)
 
 
 def _left_size(size: int) -> int:
@@ -29,7 +30,7 @@ class Tree:
         """The last hashes of each level, leaves first. Level k has had `size >> k` in all."""
 
     def extend(self, leaves: Iterable[bytes]) -> None:
-        self.extend_hashes([sha256(b"\0" + data).digest() for data in leaves])
+        self.extend_hashes([hash_of(b"\0" + data) for data in leaves])
 
     def extend_hashes(self, fresh: list[bytes]) -> None:
         before, level = self.size, 0
@@ -40,7 +41,7 @@ class Tree:
             row = self._levels[level]
             first = len(row) - (before >> level) % 2
             row += fresh
-            fresh = [sha256(b"\1" + row[i] + row[i + 1]).digest() for i in range(first, len(row) - 1, 2)]
+            fresh = [hash_of(b"\1" + row[i] + row[i + 1]) for i in range(first, len(row) - 1, 2)]
             level += 1
 
     def prune(self) -> None:
@@ -50,7 +51,7 @@ class Tree:
 
     def root(self, size: int | None = None) -> bytes:
         size = self.size if size is None else size
-        return self.subtree(0, size) if size else sha256().digest()
+        return self.subtree(0, size) if size else hash_of(b"")
 
     def inclusion_proof(self, index: int, size: int) -> list[bytes]:
         return inclusion_proof(self.subtree, index, size)

@@ -13,18 +13,21 @@ NO_PLAY: Final = ""
 """The digest of a game that a seat forfeited before its first move. Such a failure is news each time."""
 
 
+def _has_moved(seat: int, plays: list[dict[str, Any]]) -> bool:
+    return any(play["type"] == "move" and play["seat"] == seat for play in plays)
+
+
 def play_digest(events: Iterable[Any]) -> str:
     """Of a record's events, with or without the hashes between them."""
-    moves, movers = [], set()
+    moves: list[str] = []
+    earlier: list[dict[str, Any]] = []
     for event in events:
         if type(event) is not dict:
             continue
-        if (kind := event["type"]) == "move":
-            moves.append(event["move"])
-            movers.add(event["seat"])
-        elif kind == "draw":
-            moves.append(event["move"])
-        elif kind == "forfeit" and event["seat"] not in movers:
+        if (move := event.get("move")) is not None:
+            moves.append(move)
+            earlier.append(event)
+        elif event["type"] == "forfeit" and not _has_moved(event["seat"], earlier):
             return NO_PLAY
     return sha256("\n".join(moves).encode()).hexdigest()[:16]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Final, cast
+from typing import Final, cast, final
 
 import msgpack
 
@@ -17,6 +17,7 @@ from referee.match.events import Event, Seal
 from referee.match.replay import Mismatch, Trust, replay
 from referee.match.rules import rules_class
 from referee.records.files import read_limited
+from referee.records.hashing import hash_of
 from referee.records.keys import SigningKey, VerifierKey
 from referee.records.schema import malformed
 
@@ -38,18 +39,26 @@ def _failure(index: int, event: object, why: str) -> BadRecord:
     return BadRecord(f"event {index}{kind}: {why}")
 
 
-def packer() -> Callable[[object], bytes]:
-    """A writer of events. Text from the system can hold undecodable bytes, which must not keep a game off the disk."""
-    pack: Callable[[object], bytes] = msgpack.Packer(buf_size=1024, unicode_errors="replace").pack
-    return pack
+@final
+class EventPacker:
+    def __init__(self) -> None:
+        self._strictly: Callable[[object], bytes] = msgpack.Packer(buf_size=1024).pack
+
+    def pack(self, event: object) -> bytes:
+        """Text from the system can hold undecodable bytes, which must not keep a game off the disk."""
+        try:
+            return self._strictly(event)
+        except UnicodeEncodeError:  # A packer that replaces them takes half as long again for every event.
+            packed: bytes = msgpack.packb(event, unicode_errors="replace")
+            return packed
 
 
 def chain(events: Iterable[object], signer: str) -> tuple[bytes, bytes]:
     """A record without its signature, and the last hash of its chain. `signer` is the verifier key."""
-    pack, digest, parts = packer(), _FIRST_HASH, []
+    packer, digest, parts = EventPacker(), _FIRST_HASH, []
     for event in [*events, {"type": "seal", "key": signer}]:
-        data = pack(event)
-        digest = sha256(digest + data).digest()
+        data = packer.pack(event)
+        digest = hash_of(digest + data)
         parts.append(data)
         parts.append(_BIN32)
         parts.append(digest)
@@ -74,7 +83,7 @@ def unpacker() -> "msgpack.Unpacker":
 def unseal(data: bytes) -> tuple[list[Event], VerifierKey]:
     """The events before the seal and the key that sealed them, if the chain and the signature hold."""
     reader, events, digest = unpacker(), list[Event](), _FIRST_HASH
-    pack, start, fed, version = packer(), 0, 0, 1
+    packer, start, fed, version = EventPacker(), 0, 0, 1
     while not events or events[-1]["type"] != "seal":
         index = len(events)
         # The reader is never shown much more than one event's worth, so junk is refused at once.
@@ -92,7 +101,7 @@ def unseal(data: bytes) -> tuple[list[Event], VerifierKey]:
         if end - start > MAX_EVENT - 34:
             raise _failure(index, None, "it is too large")
         stored = data[start:end]
-        digest = sha256(digest + stored).digest()
+        digest = hash_of(digest + stored)
         start = end + 34
         if data[end:start] != _BIN32 + digest:
             if start > len(data):
@@ -104,7 +113,7 @@ def unseal(data: bytes) -> tuple[list[Event], VerifierKey]:
             raise _failure(index, None, why)
         if index == 0 and event["type"] == "header":
             version = event["format"]
-        if pack(event) != stored:  # Else two readers might see two games in one record.
+        if packer.pack(event) != stored:  # Else two readers might see two games in one record.
             raise _failure(index, event, "it repeats a field, or is not in msgpack's shortest form")
         reader.skip()
         events.append(event)

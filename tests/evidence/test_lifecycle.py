@@ -1,5 +1,6 @@
 """Signing bots on the real lifecycle, whose clock the test moves."""
 
+import os
 from contextlib import closing
 
 import pytest
@@ -100,12 +101,12 @@ def test_a_seat_that_always_lacks_something_is_seated_all_the_same(world, ann, b
 
 
 def test_no_seat_pays_for_a_start_that_cannot_be_signed_yet(world, ann, bob, monkeypatch):
-    def full():
+    def full(*_):
         raise OSError(28, "No space left on device")
 
     world.lobby(LOBBY)
     with monkeypatch.context() as patch:
-        patch.setattr(world.committer.archive, "commit", full)
+        patch.setattr(os, "fsync", full)
         bots = [join(world, client) for client in (ann, bob)]
         world.run(100)
         assert bots[0].said("new_game") and not bots[0].said("terms")

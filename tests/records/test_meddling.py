@@ -10,7 +10,7 @@ import pytest
 
 from referee.daemon.access import editing_entrants
 from referee.errors import RefereeError
-from referee.records import entries, files, ledger
+from referee.records import entries, files
 from referee.records.archive import Archive
 from referee.records.keys import load_key
 from tests.records.support import KEY, add_game, contents, create, fill, leaves_of, play, verified, write_leaves
@@ -157,12 +157,15 @@ def test_referee_goes_on_when_its_folder_is_put_back(archive):
 
 
 def test_ledger_that_is_replaced_in_the_middle_of_a_commit_gets_the_game(archive, monkeypatch):
-    def replace_both(*arguments):
-        os.replace("older/ledger.jsonl", LEDGER)
-        files.replace_file(*arguments)
+    def replace_both(source, target):
+        if Path(target).name == "checkpoint":
+            replace("older/ledger.jsonl", LEDGER)
+        replace(source, target)
 
-    monkeypatch.setattr(ledger, "replace_file", replace_both)
+    replace = os.replace
+    monkeypatch.setattr(os, "replace", replace_both)
     assert verified(OUT, [add_game(archive).receipt.checkpoint]).games == 3
+    assert not Path("older/ledger.jsonl").exists()
 
 
 def test_match_whose_folder_is_deleted_stops_and_says_why(here):

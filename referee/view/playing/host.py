@@ -12,7 +12,7 @@ from referee.games import GameError
 from referee.match.replay import replay
 from referee.play.interfaces import Fixture
 from referee.players.botlog import LogFolder
-from referee.players.launched import Launcher
+from referee.players.launcher import Launcher
 from referee.players.spec import BotSpec
 from referee.records.archive import Archive
 from referee.view.files import Json

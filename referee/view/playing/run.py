@@ -14,7 +14,7 @@ from referee.play.recorder import Unrecorded
 from referee.play.runner import Runner
 from referee.play.tables import Tables
 from referee.players.botlog import LogFolder
-from referee.players.launched import Launcher
+from referee.players.launcher import Launcher
 from referee.players.person import Person
 from referee.players.reports import Report
 from referee.players.session import Session
