@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests import warm
+from tests.warm import client
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -17,11 +18,14 @@ def pytest_configure(config):
     # Unbuffered output would hide a missing flush, and with no bytecode every child would start slowly.
     for name in [name for name in os.environ if name.startswith(("REFEREE_", "PYTHONUNBUFFERED", "PYTHONDONTWRITE"))]:
         del os.environ[name]
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its idle threads spin, and no test has work for them.
+    gc.set_threshold(50_000)  # At the usual 700, collecting takes a twentieth of the time.
     if not hasattr(config, "workerinput"):
         stack = ExitStack()
         stack.enter_context(warm.serving())
         config.add_cleanup(stack.close)
-    warm.remember_environment()
+    client.remember_environment()
+    client.fork_what_the_product_starts()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,6 +1,7 @@
 """Running the real `referee` command."""
 
 import json
+import resource
 import shutil
 import socket
 import subprocess
@@ -10,18 +11,20 @@ from pathlib import Path
 
 import pytest
 
-from tests import warm
+from tests.warm import client
 
 ROOT = Path(__file__).parents[1]
 REFEREE = [sys.executable, "-P", "-m", "referee"]
 
 
-def spawn(*arguments, fresh=False, **options):
+def spawn(*arguments, fresh=False, limits=(), **options):
     """The `Popen` of a command. It is forked from a warm process, unless `fresh` or the options rule that out."""
-    arguments = list(map(str, arguments))
-    if not fresh and warm.can_fork(options):
-        return warm.Forked(arguments, **options)
-    return subprocess.Popen([*REFEREE, *arguments], **options)
+    command = [*REFEREE, *map(str, arguments)]
+    if not fresh and client.can_fork(command, options):
+        return client.Forked(command, limits=limits, **options)
+    if limits:
+        options["preexec_fn"] = lambda: [resource.setrlimit(*limit) for limit in limits]
+    return subprocess.Popen(command, **options)
 
 
 def referee(*arguments, status=0, stdin="", timeout=180, **options):

@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from tests import warm
 from tests.support import ROOT
 
 
@@ -15,10 +16,11 @@ def activated():
     return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
-def shell(script, folder=None):
-    """All that `script` printed. Each of its commands must succeed."""
+def shell(script, folder=None, *, fresh=False):
+    """All that `script` printed. Each of its commands must succeed. Unless `fresh`, `referee` is forked."""
+    env = activated() if fresh else warm.on_path(activated())
     options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(["sh", "-ec", script], cwd=folder, env=activated(), process_group=0, **options) as process:
+    with subprocess.Popen(["sh", "-ec", script], cwd=folder, env=env, process_group=0, **options) as process:
         try:
             output, _ = process.communicate(timeout=900)
         finally:

@@ -43,7 +43,7 @@ def test_ten_lines_make_a_bot_on_either_transport(here):
     source, (commands,) = blocks("bots.md", "python")[0], blocks("bots.md", "sh")
     assert len(source.splitlines()) <= 10
     (here / "bot.py").write_text(source)
-    output = shell(commands)
+    output = shell(commands, fresh=True)
     assert [(row[0], row[5]) for bot in ("pipes", "zeromq") for row in rows(output, bot)] == [("2", "-")] * 2
 
 

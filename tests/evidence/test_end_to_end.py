@@ -103,7 +103,7 @@ def test_a_tournament_with_a_pinned_key_goes_on_signed_after_both_ends_are_kille
         endpoint = f"tcp://127.0.0.1:{free.getsockname()[1]}"
     serve = f'[serve]\nbind = "{endpoint}"\nentrants = "entrants.json"\n'
     bots = '[bots.ann]\nremote = true\n[bots.house]\ncommand = "random"\n'
-    Path("cup.toml").write_text(f'game = "arktia"\nmax_moves = 16\n{serve}{bots}')
+    Path("cup.toml").write_text(f'game = "moscow-ice"\nmax_moves = 16\n{serve}{bots}')
     connect = ["connect", endpoint, "--name", "ann", "--token", token, "--evidence", "mine"]
     started = [spawn("tournament", "cup.toml", "--out", "results")]
     try:

@@ -70,10 +70,11 @@ def children(pid, module):
 
 
 @contextmanager
-def playing(*bots, games=FEWEST_GAMES):
+def playing(*bots, games=FEWEST_GAMES, fresh=True):
+    """Only if it is `fresh` are its workers its children."""
     with (
         open("stdout", "w") as out,
-        spawn("match", "moscow-ice", *bots, "--games", games, "--json", *SHORT, stdout=out) as process,
+        spawn("match", "moscow-ice", *bots, "--games", games, "--json", *SHORT, stdout=out, fresh=fresh) as process,
     ):
         try:
             yield process
@@ -134,6 +135,7 @@ def test_stop_shows_and_keeps_the_moves_of_slow_games_and_leaves_no_process(numb
         journals = wait_for(lambda: len(found := list(OUT.glob("live/*.live"))) == 2 and found)
         wait_for(lambda: sum("move" in event for path in journals for event in read_journal(path)) == 1)
         ours = children(process.pid, "referee.play.workers")
+        assert len(ours) >= 2
         process.send_signal(number)
         wait_for(lambda: process.poll() is not None or len(reported()) == 2)
         Path("go").touch()
@@ -157,7 +159,7 @@ def test_process_of_ours_that_dies_costs_no_bot_a_game(victim):
 
 
 def test_kill_among_quick_games_loses_none_that_was_reported():
-    with playing(bot("a"), bot("b"), games=10**6):
+    with playing(bot("a"), bot("b"), games=10**6, fresh=False):
         wait_for(lambda: len(reported()) > 100)
     match("moscow-ice", bot("a"), bot("b"), *SHORT)
     assert {game["id"] for game in reported()} <= {game.entry["id"] for game in counted(OUT)}

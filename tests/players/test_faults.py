@@ -290,7 +290,7 @@ def test_low_limit_on_open_files_blames_no_bot(hard, message, zeromq):
     bots = faulty("plain", zeromq), faulty("resigns", zeromq)
     done = referee(
         *("match", "arktia", *bots, "--games", 50, "--jobs", 50, "--json"),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, hard)),
+        limits=[(resource.RLIMIT_NOFILE, (64, hard))],
     )
     assert message in done.stderr
     assert [game["forfeits"][0]["kind"] for game in json_lines(done.stdout)] == ["resign"] * 50
@@ -300,7 +300,7 @@ def test_full_disk_stops_the_match_blames_no_bot_and_loses_nothing_reported():
     done = referee(
         *("match", "arktia", PLAIN, PLAIN, "--games", 100, "--jobs", 2, "--max-moves", 12, "--json"),
         status=2,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000)),
+        limits=[(resource.RLIMIT_FSIZE, (8000, 8000))],
     )
     games = json_lines(done.stdout)
     assert "cannot write to results" in done.stderr

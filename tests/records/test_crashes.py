@@ -78,8 +78,8 @@ class Disk:
         else:
             self._synced[path] = path.read_bytes()
 
-    def after_power_cut(self, target, ledger_lost, head_lost, records_lost):
-        """A copy of the folder, without what was never synced in each part that is lost."""
+    def after_power_cut(self, ledger_lost, head_lost, records_lost):
+        """The names and bytes of the folder's files, without what was never synced in each part that is lost."""
         now = {self.root / name: data for name, data in contents(self.root).items()}
         files = {path: self._synced.get(path, b"") for path in now if path.parent.name != "live"}
         folder = Folder(self.root)
@@ -88,12 +88,7 @@ class Disk:
         for path in list(files):
             if (head_lost and path == folder.checkpoint) or (records_lost and path.parent == folder.records):
                 files[path] = self._named.get(path)
-        for path, data in files.items():
-            if data is not None:
-                copy = target / path.relative_to(self.root)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes(data)
-        return target
+        return frozenset((path.relative_to(self.root), data) for path, data in files.items() if data is not None)
 
 
 @pytest.fixture(autouse=True)
@@ -171,12 +166,15 @@ def test_crash_at_any_operation_loses_nothing(tmp_path, heads):
 
 
 def test_power_cut_before_or_after_any_sync_or_rename_loses_nothing(tmp_path, heads):
+    cut = tmp_path / "cut"
     for disk, reported in each_operation(tmp_path, heads, Crash, 1000):
         if "fsync" in disk.done[-2:] or "replace" in disk.done[-2:]:
-            for lost in product([False, True], repeat=3):
-                copy = disk.after_power_cut(tmp_path / "cut", *lost)
-                check_recovery(copy, reported, heads)
-                shutil.rmtree(copy)
+            for files in {disk.after_power_cut(*lost) for lost in product([False, True], repeat=3)}:
+                for name, data in files:
+                    (cut / name).parent.mkdir(parents=True, exist_ok=True)
+                    (cut / name).write_bytes(data)
+                check_recovery(cut, reported, heads)
+                shutil.rmtree(cut)
 
 
 @pytest.mark.parametrize("times", [1, 3])

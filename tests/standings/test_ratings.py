@@ -2,7 +2,6 @@ import math
 from itertools import permutations
 from random import Random
 
-import choix
 import numpy as np
 import pytest
 
@@ -30,6 +29,8 @@ def test_ratings_agree_with_choix(seats):
     orders = [tuple(table[np.argsort(-strengths[table] - rng.gumbel(size=seats))]) for table in tables]
     ours = ratings([(list(map(str, order)), range(1, seats + 1)) for order in orders])
     # choix has no weights, so the real games are repeated until a virtual draw is a win each way between each pair.
+    import choix  # It loads SciPy, which no other test needs.
+
     theirs = choix.ilsr_rankings(bots, orders * 2 * (bots - 1) + list(permutations(range(bots), 2)), tol=1e-10)
     assert [ours[str(bot)].rating for bot in range(bots)] == pytest.approx(ELO * (theirs - theirs.mean()), abs=1e-3)
 

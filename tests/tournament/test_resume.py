@@ -124,7 +124,7 @@ def test_a_full_disk_loses_nothing_and_blames_nobody(shared):
     done = referee(
         *("tournament", FILE, "--json"),
         status=2,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000)),
+        limits=[(resource.RLIMIT_FSIZE, (6000, 6000))],
     )
     assert "cannot write" in done.stderr
     assert json_lines(done.stdout)

@@ -2,7 +2,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.view.support import CHROMIUM_FLAGS, MARKUP, MORE_MARKUP, SETUPS, add_game, chromium, viewing, writing
+from tests.view.support import (
+    CHROMIUM_FLAGS,
+    MARKUP,
+    MORE_MARKUP,
+    SETUPS,
+    add_game,
+    chromium,
+    hosting,
+    viewing,
+    writing,
+)
 
 
 @pytest.fixture(scope="package")
@@ -33,10 +43,19 @@ def browser():
         launched.close()
 
 
+@pytest.fixture(scope="package")
+def window(browser, tmp_path_factory):
+    """Its first tab stays open. The others share that one's process, and the scripts that it has compiled."""
+    with browser.new_context(viewport={"width": 1200, "height": 800}) as context:
+        with hosting(tmp_path_factory.mktemp("empty")) as url:
+            context.new_page().goto(url)
+        yield context
+
+
 @pytest.fixture
-def page(browser):
+def page(window):
     """A tab that must end without a script error, a dialog, a breach of its policy or a request to another host."""
-    tab, faults = browser.new_page(viewport={"width": 1200, "height": 800}), []
+    tab, faults = window.new_page(), []
     tab.set_default_timeout(60_000)
     tab.on("pageerror", faults.append)
     tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))

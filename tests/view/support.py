@@ -31,7 +31,8 @@ SETUPS = [
 ]
 CHROMIUM_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
+    *("--disable-component-update", "--disable-sync", "--disable-software-rasterizer", "--in-process-gpu"),
+    *("--process-per-site", "--renderer-process-limit=1", "--disable-site-isolation-trials"),
 ]
 
 

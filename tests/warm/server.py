@@ -1,14 +1,16 @@
-"""Imports the product once, then forks a `referee` process for each client, until its stdin is closed.
+"""Imports the product once, then forks a Python process for each client, until its stdin is closed.
 
-Its argument is the descriptor of a listening socket. A client sends the descriptors of the three standard streams, then
+Its argument is the descriptor of a listening socket. A client sends the descriptors that the process is to have, then
 its order as a line of JSON. A line with the pid goes back, and later one with the exit status.
 """
 
 import atexit
+import fcntl
 import gc
 import json
 import os
 import pkgutil
+import resource
 import runpy
 import select
 import signal
@@ -19,8 +21,8 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module
 
-PACKAGES = ("referee", "protocol", "conformance")
-LEFT_OUT = ("__main__", "cluster", "pytest_plugin", "spiel", "zoo", "parquet")
+PACKAGES = ("referee", "protocol", "conformance", "bots")
+LEFT_OUT = ("__main__", "cluster", "pytest_plugin", "spiel", "zoo", "parquet", "starters")
 """Parts of the names of modules that run when imported, or that load a heavy extra for a few tests."""
 IMPORTED_LATE = ("typer._adapters", "pydantic.plugin._loader", "rich.table", "rich.progress", "tomllib", "numpy.linalg")
 
@@ -29,6 +31,7 @@ children = {}
 
 @cache
 def import_everything():
+    gc.disable()
     names = list(IMPORTED_LATE)
     for package in PACKAGES:
         names += [module.name for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}.")]
@@ -36,7 +39,13 @@ def import_everything():
         if not any(part in name for part in LEFT_OUT):
             with suppress(Exception):  # A command that needs the module will meet the error itself.
                 import_module(name)
+    sys.path.append(os.path.dirname(__file__))
+    forking = import_module("client")
+    del sys.path[-1], sys.modules["client"]
+    forking.remember_environment()
+    forking.fork_what_the_product_starts()
     gc.freeze()
+    gc.enable()
 
 
 def report_exits(*_):
@@ -53,7 +62,7 @@ def serve():
         import_everything()
         signal.signal(signal.SIGCHLD, report_exits)
         client = listener.accept()[0]
-        streams = socket.recv_fds(client, 1, 3)[1]
+        streams = socket.recv_fds(client, 1, 16)[1]
         with client.makefile("rb") as lines:
             order = json.loads(lines.readline())
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
@@ -61,23 +70,35 @@ def serve():
         if not pid:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+            if order["session"]:
+                os.setsid()
+            elif order["group"]:
+                os.setpgid(0, order["group"])
+            with suppress(OSError):
+                client.sendall(b"%d\n" % os.getpid())
             for inherited in (listener, client, *children.values()):
                 inherited.close()
             return order, streams
         children[pid] = client
         for stream in streams:
             os.close(stream)
-        with suppress(OSError):
-            client.sendall(b"%d\n" % pid)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
     os._exit(0)
 
 
-def become(order, streams):
-    """Take on all that a new interpreter would have been started with."""
+def take_descriptors(numbers, descriptors):
+    out_of_the_way = [fcntl.fcntl(descriptor, fcntl.F_DUPFD, max(numbers) + 1) for descriptor in descriptors]
+    for descriptor in descriptors:
+        os.close(descriptor)
+    for number, descriptor in zip(numbers, out_of_the_way, strict=True):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
+
+
+def become(order, descriptors):
+    """Take on all that a new interpreter would have been started with. Returns its arguments, without `-P`."""
+    take_descriptors([0, 1, 2, *order["kept"]], descriptors)
     for number, name in enumerate(("stdin", "stdout", "stderr")):
-        os.dup2(streams[number], number)
-        os.close(streams[number])
         old = getattr(sys, name)
         new = open(number, old.mode, encoding=old.encoding, errors=old.errors, newline="\n", closefd=False)  # noqa: SIM115
         new.reconfigure(line_buffering=name == "stderr" or new.isatty())
@@ -86,22 +107,45 @@ def become(order, streams):
     os.chdir(order["cwd"])
     os.environ.clear()
     os.environ.update(order["env"])
-    sys.argv[1:] = order["arguments"]
+    for kind, limits in order["limits"]:
+        resource.setrlimit(kind, limits)
+    arguments = order["arguments"]
     added = [os.path.abspath(folder) for folder in os.environ.get("PYTHONPATH", "").split(os.pathsep) if folder]
+    if arguments[0] == "-P":
+        arguments = arguments[1:]
+    elif arguments[0] in ("-m", "-c"):
+        added.insert(0, os.getcwd())
+    else:
+        added.insert(0, os.path.dirname(os.path.realpath(arguments[0])))
     if any(module.name in sys.modules or module.name == "sitecustomize" for module in pkgutil.iter_modules(added)):
-        os.execv(sys.executable, [sys.executable, "-P", "-m", "referee", *order["arguments"]])
+        os.execv(sys.executable, [sys.executable, *order["arguments"]])
     sys.path[:0] = added
+    return arguments
 
 
-def run_command():
+def run(first, *rest):
+    if first == "-m":
+        sys.argv = list(rest)
+        if rest[0] not in PACKAGES:
+            sys.modules.pop(rest[0], None)  # Or runpy warns that it has been imported.
+        runpy.run_module(rest[0], run_name="__main__", alter_sys=True)
+    elif first == "-c":
+        sys.argv = [first, *rest[1:]]
+        exec(rest[0], {"__name__": "__main__"})
+    else:
+        sys.argv = [first, *rest]
+        runpy.run_path(os.path.abspath(first), run_name="__main__")
+
+
+def run_and_exit(arguments):
     """It ends as an interpreter does, but for freeing every module, which takes longer than most commands."""
     status = 0
     try:
-        runpy.run_module("referee", run_name="__main__", alter_sys=True)
+        run(*arguments)
     except SystemExit as leaving:
-        if not isinstance(leaving.code, int):
+        if not isinstance(leaving.code, int | None):
             raise
-        status = leaving.code
+        status = leaving.code or 0
     threading._shutdown()
     atexit._run_exitfuncs()
     sys.stdout.flush()
@@ -110,5 +154,4 @@ def run_command():
 
 
 if __name__ == "__main__":
-    become(*serve())
-    run_command()
+    run_and_exit(become(*serve()))

@@ -1,10 +1,13 @@
 """The other tests may trust a forked command only if a new interpreter does the same."""
 
+from pathlib import Path
+
 import pytest
 
+from referee.records.record import verify_file
 from tests.players.support import PLAIN
-from tests.support import match, referee
-from tests.warm import can_fork
+from tests.support import REFEREE, match, referee
+from tests.warm.client import can_fork
 
 
 @pytest.fixture(scope="module")
@@ -20,8 +23,17 @@ def played(tmp_path_factory):
 )
 def test_a_command_prints_the_same_from_a_cold_start(played, command, status):
     folder, record = played
-    assert can_fork({"cwd": folder})
+    assert can_fork(REFEREE, {"cwd": folder})
     warm, cold = (
         referee(*command.format(record).split(), status=status, cwd=folder, fresh=fresh) for fresh in (False, True)
     )
     assert (warm.stdout, warm.stderr) == (cold.stdout, cold.stderr) != ("", "")
+
+
+def test_built_in_bots_play_the_same_from_a_cold_start(here):
+    def played(fresh):
+        (game,) = match("iceberg", "random", "greedy", "mcts", "--max-moves", 3, "--seed", 1, fresh=fresh)
+        assert game["forfeits"] == []
+        return [event["move"] for event in verify_file(Path(game["record"])).contest.events if "move" in event][:2]
+
+    assert played(False) == played(True)

@@ -2,17 +2,17 @@
 
 It reads `+GROUP MARK` when a bot starts and `-GROUP MARK` when the referee has ended it. A descendant that has left its
 bot's process group is found on Linux by the mark, which it inherits in two ways: in its environment, and as the value
-of a resource limit. The janitor runs with `python -I -S`, so it imports only the standard library.
+of a resource limit. The janitor runs with `python -I -S`, so it imports only the standard library,
+and none of that which would double its start-up, such as `signal` and `contextlib`.
 """
 
 import os
 import resource
-import signal
 import sys
-from contextlib import suppress
 
 VARIABLE = "REFEREE_PROCESS"
 
+_SIGKILL = 9
 _RLIMIT_LOCKS = 10
 """Linux has not enforced this limit since 2.4.25, says getrlimit(2), but each process still inherits it."""
 _MARKS_A_RUN = 1 << 30
@@ -29,15 +29,17 @@ def _brands(prefix: str) -> range:
 def brand(pid: int, mark: str) -> None:
     """Mark a process in a way that its descendants keep when they are given an environment of their own."""
     if hasattr(resource, "prlimit"):
-        with suppress(OSError, ValueError):
+        try:
             resource.prlimit(pid, _RLIMIT_LOCKS, (_brands(mark)[0], resource.RLIM_INFINITY))
             with open(f"/proc/{pid}/task/{pid}/children", "rb") as file:  # A shell forks sooner than we get here.
                 for child in file.read().split():
                     brand(int(child), mark)
+        except (OSError, ValueError):
+            return
 
 
 def _is_marked(pid: int, settings: tuple[bytes, ...], brands: list[range]) -> bool:
-    with open(f"/proc/{pid}/environ", "rb") as file:
+    with open(f"/proc/{pid}/environ", "rb", buffering=0) as file:
         environment = file.read()
     if any(setting.startswith(settings) for setting in environment.split(b"\0")):
         return True
@@ -53,10 +55,12 @@ def _kill_marked(prefixes: list[bytes]) -> bool:
     settings, found = tuple(VARIABLE.encode() + b"=" + prefix for prefix in prefixes), False
     brands = [_brands(prefix.decode()) for prefix in prefixes]
     for name in os.listdir("/proc") if hasattr(resource, "prlimit") and os.path.isdir("/proc") else []:
-        with suppress(OSError):
+        try:
             if name.isdigit() and _is_marked(int(name), settings, brands):
-                os.kill(int(name), signal.SIGKILL)
+                os.kill(int(name), _SIGKILL)
                 found = True
+        except OSError:
+            continue
     return found
 
 
@@ -67,8 +71,6 @@ def _sweep(prefixes: list[bytes]) -> None:
 
 
 def main(run: str) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)
     groups: dict[bytes, int] = {}
     rest = b""
     while data := os.read(0, 1 << 16):
@@ -83,8 +85,10 @@ def main(run: str) -> None:
                 ended.append(mark)
         _sweep(ended)
     for leader in groups.values():
-        with suppress(OSError):
-            os.killpg(leader, signal.SIGKILL)
+        try:
+            os.killpg(leader, _SIGKILL)
+        except OSError:
+            continue
     _sweep([run.encode()])
 
 

@@ -57,9 +57,14 @@ class Janitor:
         """What the next child must have in its environment, under `janitor.VARIABLE`."""
         if self._process is None:
             command, quiet = [sys.executable, "-I", "-S", janitor.__file__, self._run], subprocess.DEVNULL
-            self._process = subprocess.Popen(
-                command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
-            )
+            # It inherits the mask, so none of these can end it, even while it starts.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+            try:
+                self._process = subprocess.Popen(
+                    command, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+                )
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         return f"{self._run}-{next(self._numbers)}."
 
     def started(self, group: int, mark: str) -> None:
