@@ -1,5 +1,6 @@
 import gc
 import os
+import subprocess
 from contextlib import ExitStack, closing
 
 import pytest
@@ -46,6 +47,12 @@ def here(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def real_children(monkeypatch):
+    """What the product starts from this process is not forked from a warm server."""
+    monkeypatch.setattr(subprocess, "Popen", subprocess.Popen.__base__)
+
+
+@pytest.fixture
 def world(here):
     """A referee in this process, with a clock that the test moves."""
     from tests.play.support import World
@@ -61,6 +68,11 @@ def pytest_xdist_auto_num_workers():
         return None
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return cores + 2
+
+
+def pytest_collection_modifyitems(items):
+    """Workers steal from the end of the row. At its start, the viewer's tests stay with one, and need one browser."""
+    items.sort(key=lambda item: item.path.parent.name != "view")
 
 
 def pytest_collection_finish():

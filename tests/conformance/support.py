@@ -12,7 +12,7 @@ PATIENT = 60
 
 def engine(fault):
     start = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from tests.conformance.mutants.engine import main"
-    return [sys.executable, "-c", f"{start}; main({fault!r})"]
+    return [sys.executable, "-P", "-c", f"{start}; main({fault!r})"]
 
 
 def bot(fault, *, zeromq=False):

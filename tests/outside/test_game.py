@@ -162,7 +162,7 @@ def test_program_that_gives_another_game_for_the_same_moves_fails():
         game.play("t2")
 
 
-def test_idle_process_that_died_costs_no_game_and_another_version_does_not_take_its_place():
+def test_idle_process_that_died_costs_no_game_and_another_version_does_not_take_its_place(real_children):
     Path("starts").touch()
 
     def kill():

@@ -56,7 +56,7 @@ note("dismissed")
 
 def bot(name, *habits):
     Path("bot.py").write_text(BOT)
-    return f"{name}={sys.executable} -S bot.py {' '.join(habits)}"
+    return f"{name}={sys.executable} -ES bot.py {' '.join(habits)}"
 
 
 def notes(kind):

@@ -10,8 +10,9 @@ on_both = pytest.mark.parametrize("zeromq", [False, True], ids=["pipes", "zeromq
 
 
 def faulty(habit, zeromq=False, name=None):
-    """A BOT argument for a bot with this habit, named after it."""
-    words = [sys.executable, str(FAULTY), habit, "{endpoint}"] if zeromq else [sys.executable, "-S", str(FAULTY), habit]
+    """A BOT argument for a bot with this habit, named after it. On pipes, `-E` makes it the referee's own child."""
+    flags = [] if zeromq else ["-S"] if habit == "plain" else ["-ES"]
+    words = [sys.executable, *flags, str(FAULTY), habit, *["{endpoint}"] * zeromq]
     return f"{name or habit}={shlex.join(words)}"
 
 

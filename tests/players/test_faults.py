@@ -291,6 +291,7 @@ def test_low_limit_on_open_files_blames_no_bot(hard, message, zeromq):
     done = referee(
         *("match", "arktia", *bots, "--games", 50, "--jobs", 50, "--json"),
         limits=[(resource.RLIMIT_NOFILE, (64, hard))],
+        fresh=hard == 64,  # A forked bot costs its parent one more descriptor.
     )
     assert message in done.stderr
     assert [game["forfeits"][0]["kind"] for game in json_lines(done.stdout)] == ["resign"] * 50

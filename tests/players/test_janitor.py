@@ -7,7 +7,7 @@ from referee.players.process.processes import Janitor
 from tests.support import need, wait_for
 
 
-def test_signals_that_stop_a_referee_do_not_keep_its_janitor_from_its_work():
+def test_signals_that_stop_a_referee_do_not_keep_its_janitor_from_its_work(real_children):
     with subprocess.Popen(["sleep", "600"], start_new_session=True) as bot:
         try:
             with closing(Janitor()) as janitor:

@@ -103,7 +103,7 @@ def test_processes_are_reused():
 
 def test_few_open_files_and_many_bots_blame_nobody():
     write(plain(f"bot{number}" for number in range(24)), games_per_bot=2)
-    done = referee(*("tournament", FILE, "--jobs", 50), limits=[(resource.RLIMIT_NOFILE, (64, 64))])
+    done = referee("tournament", FILE, "--jobs", 50, fresh=True, limits=[(resource.RLIMIT_NOFILE, (64, 64))])
     assert "lowered --jobs" in done.stderr
     assert [(line["games"], line["forfeits"]) for line in standings().values()] == [(2, {})] * 24
 

@@ -42,8 +42,9 @@ def chromium():
 
 
 def bot(name, *arguments):
-    """A BOT argument for bot.py."""
-    return f"{name}={shlex.join([sys.executable, '-S', str(Path(__file__).with_name('bot.py')), *map(str, arguments)])}"
+    """A BOT argument for bot.py, which watches its real parent."""
+    script = Path(__file__).with_name("bot.py")
+    return f"{name}={shlex.join(map(str, [sys.executable, '-ES', script, *arguments]))}"
 
 
 def some_move(game, choose):

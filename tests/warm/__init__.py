@@ -3,8 +3,8 @@
 Such a process has its own pid, streams, folder and environment, and takes signals. It cannot show what a command
 imports, how much memory it needs, who its parent is, or what /proc says of its command line.
 
-A test's `referee` commands are started in this way. So are the bots, workers and rules programs that the product
-starts, in such a command or in the test's own process, if they run on this interpreter without `-S` or `-I`.
+A test's `referee` commands are started in this way. So are the bots, workers, janitors and rules programs that the
+product starts on this interpreter, in such a command or in the test's own process. A flag such as `-E` prevents that.
 """
 
 import os
@@ -27,11 +27,12 @@ def serving():
     """Start the servers, for this process and for the workers that it starts. Each imports when it is first asked."""
     with tempfile.TemporaryDirectory(prefix="warm-") as folder, ExitStack() as stack:
         os.environ[client.FOLDER] = folder
-        for turn in range(client.SERVERS):
+        for name in (*client.LOADED, client.BARE):
             with socket.socket(socket.AF_UNIX) as listener:
-                listener.bind(f"{folder}/{turn}")
+                listener.bind(f"{folder}/{name}")
                 listener.listen(128)
-                command, keep = [sys.executable, "-P", SERVER, str(listener.fileno())], [listener.fileno()]
+                flags = "-PS" if name == client.BARE else "-P"
+                command, keep = [sys.executable, flags, SERVER, str(listener.fileno())], [listener.fileno()]
                 stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, cwd="/", pass_fds=keep))
         script = Path(folder, "referee")
         script.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-S", str(STAND_IN)])} "$@"\n')

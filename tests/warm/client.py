@@ -4,16 +4,19 @@ import json
 import os
 import resource
 import select
+import signal
 import socket
 import subprocess
 import sys
-from itertools import cycle
+from itertools import cycle, takewhile
 
 FOLDER = "WARM_SERVERS"
 
 # Each server hashes strings in its own way. They take turns, so that a test that compares two runs still notices a
 # result that depends on the order of a set.
-SERVERS = 2
+LOADED = ("first", "second")
+BARE = "bare"
+"""This server has imported nothing of ours. It is for scripts that run with `-S`, and forks in a fifth of the time."""
 
 _OPTIONS = {
     *("stdin", "stdout", "stderr", "cwd", "env", "text", "encoding", "errors", "bufsize"),
@@ -22,7 +25,7 @@ _OPTIONS = {
 _READ_AT_START = ("PYTHON", "LC_", "LANG", "LD_", "TZ", "COVERAGE")
 
 _Popen = subprocess.Popen
-_turns = cycle(range(SERVERS))
+_turns = cycle(LOADED)
 _plain_environment = {}
 
 
@@ -35,12 +38,19 @@ def _start_up_settings(env):
     return {name: value for name, value in env.items() if name.startswith(_READ_AT_START) and name != "PYTHONPATH"}
 
 
+def _split(argv):
+    """Python's flags, and the rest of its arguments."""
+    arguments = list(map(os.fspath, argv[1:]))
+    flags = list(takewhile(lambda word: word in ("-P", "-S", "-I", "-IS"), arguments))
+    return "".join(flags), arguments[len(flags) :]
+
+
 def _runs_plain_python(argv):
-    """Whether it is this interpreter with a module, a script or `-c`, and no flag but `-P`."""
-    words = [word for word in argv[1:3] if word != "-P"]
-    if not words or os.path.split(argv[0])[0] != os.path.dirname(sys.executable):
+    """Whether it is this interpreter with a module, a script or `-c`, and no flag that `_split` leaves."""
+    folder, program = os.path.split(argv[0])
+    if folder != os.path.dirname(sys.executable) or not program.startswith("python"):
         return False
-    return os.path.basename(argv[0]).startswith("python") and (words[0] in ("-m", "-c") or words[0].endswith(".py"))
+    return any(word in ("-m", "-c") or word.endswith(".py") for word in _split(argv)[1][:1])
 
 
 def can_fork(argv, options):
@@ -75,9 +85,11 @@ class Forked(_Popen):
         pipes = rest[:6]
         streams = [own if end == -1 else end for own, end in enumerate((pipes[0], pipes[3], pipes[5]))]
         env = {name: os.fspath(value) for name, value in (env or os.environ).items()}
-        order = {"arguments": list(map(os.fspath, argv[1:])), "cwd": os.path.abspath(cwd or "."), "env": env}
+        flags, arguments = _split(argv)
+        order = {"flags": flags, "arguments": arguments, "cwd": os.path.abspath(cwd or "."), "env": env}
+        order["blocked"] = list(signal.pthread_sigmask(signal.SIG_BLOCK, []))
         ours = socket.socket(socket.AF_UNIX)
-        ours.connect(f"{_plain_environment[FOLDER]}/{next(_turns)}")
+        ours.connect(f"{_plain_environment[FOLDER]}/{BARE if 'S' in flags else next(_turns)}")
         socket.send_fds(ours, [b"+"], streams + self._wishes["kept"])
         ours.sendall(json.dumps(order | self._wishes).encode() + b"\n")
         self._news = open(ours.detach(), "rb", buffering=0)  # noqa: SIM115

@@ -24,9 +24,21 @@ from importlib import import_module
 PACKAGES = ("referee", "protocol", "conformance", "bots")
 LEFT_OUT = ("__main__", "cluster", "pytest_plugin", "spiel", "zoo", "parquet", "starters")
 """Parts of the names of modules that run when imported, or that load a heavy extra for a few tests."""
-IMPORTED_LATE = ("typer._adapters", "pydantic.plugin._loader", "rich.table", "rich.progress", "tomllib", "numpy.linalg")
+IMPORTED_LATE = (
+    *("typer._adapters", "typer._click.decorators", "pydantic.plugin._loader", "rich.table", "rich.progress"),
+    *("tomllib", "numpy.linalg", "encodings.utf_8_sig"),
+)
 
 children = {}
+
+
+def fill_caches():
+    from referee.games import new_game
+    from referee.players.spec import built_in_bots
+
+    built_in_bots()
+    for name in ("arktia", "iceberg", "moscow-ice", "snowman-meltdown"):
+        new_game(name)
 
 
 @cache
@@ -39,6 +51,8 @@ def import_everything():
         if not any(part in name for part in LEFT_OUT):
             with suppress(Exception):  # A command that needs the module will meet the error itself.
                 import_module(name)
+    with suppress(Exception):
+        fill_caches()
     sys.path.append(os.path.dirname(__file__))
     forking = import_module("client")
     del sys.path[-1], sys.modules["client"]
@@ -55,21 +69,32 @@ def report_exits(*_):
                 client.sendall(b"%d\n" % os.waitstatus_to_exitcode(ended[1]))
 
 
+def read_order(client):
+    """There is no order if the client was killed while it wrote."""
+    streams = socket.recv_fds(client, 1, 16)[1]
+    with client.makefile("rb") as lines:
+        line = lines.readline()
+    return json.loads(line) if line.endswith(b"\n") else None, streams
+
+
 def serve():
     """Returns only in a child, with its order and its streams."""
     listener = socket.socket(fileno=int(sys.argv[1]))
     while select.select([listener, 0], [], [])[0] == [listener]:
-        import_everything()
+        if not sys.flags.no_site:
+            import_everything()
         signal.signal(signal.SIGCHLD, report_exits)
         client = listener.accept()[0]
-        streams = socket.recv_fds(client, 1, 16)[1]
-        with client.makefile("rb") as lines:
-            order = json.loads(lines.readline())
+        order, streams = read_order(client)
+        if not order:
+            for descriptor in (client.detach(), *streams):
+                os.close(descriptor)
+            continue
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
         pid = os.fork()
         if not pid:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+            signal.pthread_sigmask(signal.SIG_SETMASK, order["blocked"])
             if order["session"]:
                 os.setsid()
             elif order["group"]:
@@ -96,7 +121,7 @@ def take_descriptors(numbers, descriptors):
 
 
 def become(order, descriptors):
-    """Take on all that a new interpreter would have been started with. Returns its arguments, without `-P`."""
+    """Take on all that a new interpreter would have been started with."""
     take_descriptors([0, 1, 2, *order["kept"]], descriptors)
     for number, name in enumerate(("stdin", "stdout", "stderr")):
         old = getattr(sys, name)
@@ -109,18 +134,17 @@ def become(order, descriptors):
     os.environ.update(order["env"])
     for kind, limits in order["limits"]:
         resource.setrlimit(kind, limits)
-    arguments = order["arguments"]
-    added = [os.path.abspath(folder) for folder in os.environ.get("PYTHONPATH", "").split(os.pathsep) if folder]
-    if arguments[0] == "-P":
-        arguments = arguments[1:]
-    elif arguments[0] in ("-m", "-c"):
-        added.insert(0, os.getcwd())
-    else:
-        added.insert(0, os.path.dirname(os.path.realpath(arguments[0])))
+    flags, arguments = order["flags"], order["arguments"]
+    given = "" if "I" in flags else os.environ.get("PYTHONPATH", "")
+    added = [os.path.abspath(folder) for folder in given.split(os.pathsep) if folder]
+    if not ("P" in flags or "I" in flags):
+        is_script = arguments[0] not in ("-m", "-c")
+        added.insert(0, os.path.dirname(os.path.realpath(arguments[0])) if is_script else os.getcwd())
     if any(module.name in sys.modules or module.name == "sitecustomize" for module in pkgutil.iter_modules(added)):
-        os.execv(sys.executable, [sys.executable, *order["arguments"]])
+        os.execv(sys.executable, [sys.executable, *(f"-{flag}" for flag in flags.split("-") if flag), *arguments])
+    if given and not sys.flags.no_site:
+        sys.modules["referee.players.spec"].built_in_bots.cache_clear()  # It may bring plug-ins.
     sys.path[:0] = added
-    return arguments
 
 
 def run(first, *rest):
@@ -154,4 +178,6 @@ def run_and_exit(arguments):
 
 
 if __name__ == "__main__":
-    run_and_exit(become(*serve()))
+    order, descriptors = serve()
+    become(order, descriptors)
+    run_and_exit(order["arguments"])

@@ -1,5 +1,7 @@
 """The other tests may trust a forked command only if a new interpreter does the same."""
 
+import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from referee.records.record import verify_file
 from tests.players.support import PLAIN
 from tests.support import REFEREE, match, referee
-from tests.warm.client import can_fork
+from tests.warm.client import FOLDER, LOADED, can_fork
 
 
 @pytest.fixture(scope="module")
@@ -37,3 +39,11 @@ def test_built_in_bots_play_the_same_from_a_cold_start(here):
         return [event["move"] for event in verify_file(Path(game["record"])).contest.events if "move" in event][:2]
 
     assert played(False) == played(True)
+
+
+def test_a_server_outlives_a_client_that_is_killed_while_it_asks():
+    for name in LOADED:
+        with socket.socket(socket.AF_UNIX) as killed:
+            killed.connect(f"{os.environ[FOLDER]}/{name}")
+            killed.sendall(b'+{"argu')
+    assert all("ice-referee" in referee("--version").stdout for _ in LOADED)
