@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from referee.games import load_position, new_game
+from tests.players.support import PLAIN
 from tests.support import match, referee
 
 KITS = {
@@ -39,7 +40,7 @@ def comments(game):
 @pytest.mark.parametrize("arguments", [(), ("{endpoint}",)], ids=["stdio", "zeromq"])
 def test_a_bot_may_print_and_comment(here, kit, arguments):
     mine = bot(kit, "print('= stop\\n', flush=True)\nreturn legal[0] + '\\n\\nwhy not'", *arguments)
-    (game,) = match("arktia", mine, "random", "--max-moves", 8)
+    (game,) = match("arktia", mine, PLAIN, "--max-moves", 8)
     assert game["forfeits"] == []
     assert comments(game) == ["why not"] * 4
 

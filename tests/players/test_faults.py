@@ -150,7 +150,7 @@ def test_reply_that_came_while_the_referee_was_stopped_is_not_late(zeromq):
         process.send_signal(signal.SIGSTOP)
         Path("go").touch()
         wait_for(Path("answered").exists)
-        time.sleep(2.2)
+        time.sleep(2.2)  # This is the fault: a stop that outlasts the bot's clock.
         process.send_signal(signal.SIGCONT)
         (game,) = json_lines(process.communicate()[0])
     assert game["forfeits"] == []

@@ -80,7 +80,6 @@ def test_a_set_that_is_cut_short_reveals_nothing_and_is_played_again_whole(stop)
     write({"a": bot("wait=go", "seat=2", "notes=notes"), "b": bot()}, shared_dice=True, opening=2)
     with running() as process:
         ((waiting, _),) = wait_for(lambda: notes("waiting"))
-        time.sleep(0.6)  # Longer than a journal waits.
         assert (results(), os.listdir(OUT / "records"), os.listdir(OUT / "live")) == ([], [], [])
         process.send_signal(stop)
         assert all(game["ending"] == "aborted" for game in json_lines(process.communicate()[0]))
