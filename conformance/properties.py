@@ -12,6 +12,7 @@ from referee.scratch import ScratchBoard
 __all__ = ["check_game"]
 
 Invariant = Callable[[Game, str, Game], None]
+Observed = tuple[object, ...]
 
 _ALPHABET = "abcdefghijkmstz0123456789-+@:/.,"
 
@@ -35,11 +36,11 @@ def check_game(
         for _ in range(max_moves):
             position = game.position()
             try:
-                _check_position(game, rng)
-                _check_refusals(game, seen, rng)
+                observed = _check_position(game, rng)
+                _check_refusals(game, observed, seen, rng)
                 if game.to_move is None:
                     break
-                game = _check_step(game, rng.choice(game.legal_moves()), scratch, invariant)
+                game = _check_step(game, observed, rng.choice(game.legal_moves()), scratch, invariant)
             except Exception as error:
                 error.add_note(f"in the position: {position}")
                 raise
@@ -52,7 +53,7 @@ def _require(holds: object, otherwise: str) -> None:
         raise AssertionError(otherwise)
 
 
-def _observe(game: Game) -> tuple[object, ...]:
+def _observe(game: Game) -> Observed:
     out = [game.is_out(seat) for seat in range(1, game.players + 1)]
     return game.position(), game.to_move, game.legal_moves(), game.scores(), game.places(), game.showboard(), out
 
@@ -80,10 +81,10 @@ def _check_shape(game: Game) -> None:
             _require(abs(game.evaluate(seat)) < float("inf"), "evaluate is not finite")
 
 
-def _check_position(game: Game, rng: Random) -> None:
+def _check_position(game: Game, rng: Random) -> Observed:
     _check_shape(game)
-    position = game.position()
-    _require(_observe(load_position(position)) == _observe(game), "position and set_position do not round-trip")
+    position, observed = game.position(), _observe(game)
+    _require(_observe(load_position(position)) == observed, "position and set_position do not round-trip")
     setup = game.setup()
     for _ in range(3):
         damaged = setup + _mutate(position[len(setup) :], rng)
@@ -99,10 +100,11 @@ def _check_position(game: Game, rng: Random) -> None:
         except Exception as error:
             error.add_note(f"after set_position accepted: {damaged}")
             raise
+    return observed
 
 
-def _check_refusals(game: Game, seen: list[str], rng: Random) -> None:
-    before, legal = _observe(game), game.legal_moves()
+def _check_refusals(game: Game, before: Observed, seen: list[str], rng: Random) -> None:
+    legal = game.legal_moves()
     for move in legal:
         _require(game.check(move.upper(), game.to_move) == move, f"{move} is not read in upper case")
     seen += rng.sample(legal, min(len(legal), 4))
@@ -141,8 +143,8 @@ def _mutate(text: str, rng: Random) -> str:
     return text[:at] + rng.choice(("", nearby, nearby, rng.choice(_ALPHABET), "0" + text[at])) + text[at + 1 :]
 
 
-def _check_step(game: Game, move: str, scratch: ScratchBoard, invariant: Invariant | None) -> Game:
-    before, loaded, after = _observe(game), load_position(game.position()), game.copy()
+def _check_step(game: Game, before: Observed, move: str, scratch: ScratchBoard, invariant: Invariant | None) -> Game:
+    loaded, after = load_position(game.position()), game.copy()
     after.play(move)
     _require(_observe(game) == before, f"{move}, played on a copy, changed the original")
     loaded.play(move)

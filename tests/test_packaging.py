@@ -37,8 +37,9 @@ def installed(tmp_path_factory):
 
 
 def test_an_install_writes_every_starter_and_has_the_manual(here, installed):
+    each = f"from referee.cli.app import run\nfor name in {list(starters())}: assert not run(['new-bot', name, name])"
+    subprocess.run([sys.executable, "-P", "-c", each], env=installed, check=True)
     for language in starters():
-        referee("new-bot", language, language, env=installed)
         written, source = contents(here / language), contents(ROOT / "bots" / "starters" / language)
         del written["README.md"], written["bot.toml"]
         assert written == {name: text for name, text in source.items() if "__pycache__" not in name}

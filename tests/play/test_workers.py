@@ -146,11 +146,15 @@ def test_stop_shows_and_keeps_the_moves_of_slow_games_and_leaves_no_process(numb
     assert is_sound()
 
 
-@pytest.mark.parametrize("victim", ["workers.worker", "workers.writer"])
+@pytest.mark.parametrize("victim", ["worker", "writer"])
 def test_process_of_ours_that_dies_costs_no_bot_a_game(victim):
-    with playing(bot("a"), bot("b"), games=600) as process:
+    with playing(bot("a"), bot("b"), games=600, fresh=victim == "writer") as process:
         wait_for(lambda: (OUT / "ledger.jsonl").exists() and (OUT / "ledger.jsonl").read_text().count("start") > 40)
-        os.kill(children(process.pid, victim)[0], signal.SIGKILL)
+        if victim == "worker":
+            pid = int(wait_for(lambda: notes("started"))[0][1])
+        else:
+            pid = children(process.pid, "workers.writer")[0]
+        os.kill(pid, signal.SIGKILL)
         assert process.wait(120) == 0
     games = reported()
     assert Counter(tuple(game["seats"]) for game in games if game["places"]) == {("a", "b"): 300, ("b", "a"): 300}

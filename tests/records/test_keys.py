@@ -1,6 +1,5 @@
 import os
 import stat
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 from referee.records import keys
 from referee.records.keys import SigningKey, VerifierKey, load_key
 from tests.records.support import KEY, OTHER_KEY, contents
-from tests.support import REFEREE, match, referee, refusal
+from tests.support import match, referee, refusal
 
 
 def test_key_is_made_on_first_use_for_its_owner_alone(here, monkeypatch):
@@ -51,7 +50,7 @@ def test_key_file_survives_an_editor(tmp_path):
 
 def test_processes_that_start_at_once_agree_on_the_key(here):
     def run(_):
-        return subprocess.run([*REFEREE, "key", "--key-file", "new/key"], capture_output=True, check=True).stdout
+        return referee("key", "--key-file", "new/key").stdout
 
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(run, range(4)))) == 1

@@ -35,6 +35,7 @@ from tests.tournament.support import (
     standings,
     write,
 )
+from tests.warm.client import Forked
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -109,8 +110,8 @@ main()
 @pytest.mark.parametrize("files", [1, 2, 4])
 def test_a_kill_between_the_records_of_a_set_loses_none_of_them(files):
     write(plain("abc"), shared_dice=True, options={"players": 3})
-    killed = subprocess.run([sys.executable, "-c", DIE_IN_A_COMMIT, str(files), "tournament", FILE])
-    assert (killed.returncode, len(os.listdir(OUT / "records"))) == (-signal.SIGKILL, files - 1)
+    killed = Forked([sys.executable, "-c", DIE_IN_A_COMMIT, str(files), "tournament", FILE])
+    assert (killed.wait(60), len(os.listdir(OUT / "records"))) == (-signal.SIGKILL, files - 1)
     assert run() == []
     assert len(counted()) == len(results()) == 3
     assert os.listdir(OUT / "live") == []

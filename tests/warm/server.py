@@ -33,12 +33,27 @@ children = {}
 
 
 def fill_caches():
-    from referee.games import new_game
+    """What each command would work out anew: the plug-ins, the games' tables, and typer's reading of its flags."""
+    import typer
+
+    from referee.cli import app
+    from referee.games import game_names, new_game
     from referee.players.spec import built_in_bots
 
     built_in_bots()
-    for name in ("arktia", "iceberg", "moscow-ice", "snowman-meltdown"):
+    for name in game_names():
         new_game(name)
+    app._app, typer.main.get_command = cache(app._app), cache(typer.main.get_command)
+    commands = [typer.main.get_command(app._app(name)) for name in [*app._COMMANDS, *app._FROM_ENTRY_POINTS]]
+    for command in commands:
+        commands += getattr(command, "commands", {}).values()
+        for parameter in command.params:
+            parameter.get_runtime_param()
+
+
+def forget_plug_ins():
+    sys.modules["referee.players.spec"].built_in_bots.cache_clear()
+    sys.modules["referee.games.registry"]._plugins.cache_clear()
 
 
 @cache
@@ -142,8 +157,8 @@ def become(order, descriptors):
         added.insert(0, os.path.dirname(os.path.realpath(arguments[0])) if is_script else os.getcwd())
     if any(module.name in sys.modules or module.name == "sitecustomize" for module in pkgutil.iter_modules(added)):
         os.execv(sys.executable, [sys.executable, *(f"-{flag}" for flag in flags.split("-") if flag), *arguments])
-    if given and not sys.flags.no_site:
-        sys.modules["referee.players.spec"].built_in_bots.cache_clear()  # It may bring plug-ins.
+    if added and not sys.flags.no_site:
+        forget_plug_ins()
     sys.path[:0] = added
 
 

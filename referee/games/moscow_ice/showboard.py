@@ -1,5 +1,6 @@
 """The board as text."""
 
+from functools import cache
 from typing import Final
 
 from referee.games.moscow_ice import rules
@@ -64,23 +65,35 @@ def _ruled(parts: list[str | None], mark: str) -> str:
     return line + (mark if previous else " ")
 
 
-def _segments(state: State, seat: int) -> list[str]:
-    """Each segment is slanted to 60 degrees, so that cells touch in the picture exactly as they do in the rules."""
-    course = state.variant.courses[seat]
+@cache
+def _outline(names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[tuple[int, int], ...]]:
+    """The rows of the empty board, and the column and row at which each cell's stack is written.
+
+    Each segment is slanted to 60 degrees, so that cells touch in the picture exactly as they do in the rules.
+    """
     canvas: Canvas = {}
-    for cell, name in enumerate(state.variant.names):
+    places = []
+    for name in names:
         segment, u, v = SEGMENTS.index(name[0]), int(name[1]), int(name[2])
         corners = [_corner(segment, u - du, v - dv) for du, dv in ((0, 0), (0, 1), (1, 1), (1, 0))]
         for index, corner in enumerate(corners):
             _draw_edge(canvas, corner, corners[index - 1])
-        x, y = (corners[0][0] + corners[2][0]) // 2, (corners[0][1] + corners[2][1]) // 2
-        _write(canvas, x - 3, y - 1, f"{name}:{course.spots[cell].level}")
-        _write(canvas, x - 3, y, _stack(state, cell))
+        places.append(((corners[0][0] + corners[2][0]) // 2 - 3, (corners[0][1] + corners[2][1]) // 2))
     for x, y, label in _LINE_LABELS:
         _write(canvas, x, y, label)
     columns, rows = [x for x, _ in canvas], [y for _, y in canvas]
-    across = range(min(columns), max(columns) + 1)
-    lines = ["".join([canvas.get((x, y), " ") for x in across]).rstrip() for y in range(min(rows), max(rows) + 1)]
+    across, down = range(min(columns), max(columns) + 1), range(min(rows), max(rows) + 1)
+    lines = ["".join([canvas.get((x, y), " ") for x in across]).rstrip() for y in down]
+    return tuple(lines), tuple([(x - across.start, y - down.start) for x, y in places])
+
+
+def _segments(state: State, seat: int) -> list[str]:
+    course, names = state.variant.courses[seat], tuple(state.variant.names)
+    outline, places = _outline(names)
+    lines = list(outline)
+    for cell, (x, y) in enumerate(places):
+        for row, text in ((y - 1, f"{names[cell]}:{course.spots[cell].level}"), (y, _stack(state, cell))):
+            lines[row] = lines[row][:x] + text + lines[row][x + len(text) :]
     return [
         *lines,
         f"A cell shows its name and its level for side {course.side + 1}: 0 is the start line, 14 the finish line.",
