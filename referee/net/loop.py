@@ -106,9 +106,7 @@ class Loop:
                     handler()
             may_be_done = eager or len(self._soon) > 0 or started >= self._next_tick
             if self._soon:
-                callbacks, self._soon = self._soon, []
-                for callback in callbacks:
-                    callback()
+                self._call_soon()
             if started >= self._next_tick:
                 self._next_tick, self._cpu_at_tick = started + TICK, self._cpu()
                 self._earliest_tick = started + min(TICK, _REST_FOR_A_TICKER * len(self._tickers))
@@ -132,6 +130,17 @@ class Loop:
         finally:
             for number, handler in previous.items():
                 signal.signal(number, handler)
+
+    def _call_soon(self) -> None:
+        """If one raises, the rest stay queued: whoever winds down may be waiting for them."""
+        callbacks, self._soon, called = self._soon, [], 0
+        try:
+            for callback in callbacks:
+                called += 1
+                callback()
+        except BaseException:
+            self._soon = callbacks[called:] + self._soon
+            raise
 
     def _note_stall(self, stall: float) -> None:
         cpu = self._cpu()

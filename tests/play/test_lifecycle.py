@@ -177,3 +177,13 @@ def test_a_seat_far_behind_catches_up_in_several_writes_and_is_not_charged_for_t
     (game,) = world.match([long_opening], a={"play": read_slowly})
     assert kinds(game) == []
     assert [len(bot.said("play")) for bot in world.launched.started] == [12_001, 12_001]
+
+
+def test_a_callback_that_raises_does_not_take_the_later_ones_with_it(world):
+    called = []
+    for step in (lambda: called.append(1), lambda: 1 / 0, lambda: called.append(3)):
+        world.loop.soon(step)
+    with pytest.raises(ZeroDivisionError):
+        world.run(1)
+    world.run(1)
+    assert called == [1, 3]
