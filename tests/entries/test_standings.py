@@ -11,7 +11,7 @@ def entered(name, version, state="playing", failure=None):
 
 def wins(kind, times, winner, loser, cpu=None, **keys):
     """Each side is a name and a version."""
-    names, versions = zip(winner, loser, strict=True)
+    names, versions = map(list, zip(winner, loser, strict=True))
     games = [game(names, [1, 2], labels=scheduled(kind), **keys) for _ in range(times)]
     return [Result(g.header | {"versions": versions}, g.entry | ({"cpu": cpu} if cpu else {}), g.play) for g in games]
 

@@ -100,7 +100,7 @@ class Organiser:
         self.archive = Archive(Path(root), key)
         self.registrar = Registrar(self.archive, require_signatures=require_signatures)
         self.courier = Courier(self.archive, lambda name, game_id: None)
-        self.queue, self.links = deque(), []
+        self.queue, self.links, self.keeps_journal = deque(), [], True
         self.tamper = lambda client, command: command
 
     def close(self, clean=True):
@@ -151,7 +151,7 @@ class Organiser:
             for command, reply in replies:
                 if link.is_up and (not reply.ok or reply is replies[-1][1]):
                     self.table.answered(self.links.index(link) + 1, command, reply, 1000)
-            if self.contest.begun:
+            if self.contest.begun and self.keeps_journal:
                 self.archive.journal(self.contest)
 
     def run_to(self, moves):

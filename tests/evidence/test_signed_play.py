@@ -132,7 +132,7 @@ def test_signatures_survive_a_restart_of_both_ends(organiser, ann, bob, lost):
     organiser.seat(ann, bob)
     organiser.run_to(6)
     if lost == "the last answer":
-        organiser.archive.journal = lambda contest: None
+        organiser.keeps_journal = False
         organiser.table.unseat(1, organiser.links[0])
         organiser.table.unseat(2, organiser.links[1])
         organiser.table.ready(1)

@@ -71,7 +71,7 @@ def children(pid, module):
 
 @contextmanager
 def playing(*bots, games=FEWEST_GAMES, fresh=True):
-    """Only if it is `fresh` are its workers its children."""
+    """Only if it is `fresh` are its workers its children, which die with it."""
     with (
         open("stdout", "w") as out,
         spawn("match", "moscow-ice", *bots, "--games", games, "--json", *SHORT, stdout=out, fresh=fresh) as process,
@@ -163,7 +163,7 @@ def test_process_of_ours_that_dies_costs_no_bot_a_game(victim):
 
 
 def test_kill_among_quick_games_loses_none_that_was_reported():
-    with playing(bot("a"), bot("b"), games=10**6, fresh=False):
+    with playing(bot("a"), bot("b"), games=10**6):
         wait_for(lambda: len(reported()) > 100)
     match("moscow-ice", bot("a"), bot("b"), *SHORT)
     assert {game["id"] for game in reported()} <= {game.entry["id"] for game in counted(OUT)}

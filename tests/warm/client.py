@@ -16,7 +16,7 @@ FOLDER = "WARM_SERVERS"
 # result that depends on the order of a set.
 LOADED = ("first", "second")
 BARE = "bare"
-"""This server has imported nothing of ours. It is for scripts that run with `-S`, and forks in a fifth of the time."""
+"""This server has imported nothing of ours. It is for scripts that run with `-S`, and is quicker to fork."""
 
 _OPTIONS = {
     *("stdin", "stdout", "stderr", "cwd", "env", "text", "encoding", "errors", "bufsize"),
