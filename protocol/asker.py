@@ -4,6 +4,7 @@ Invariants: a command is answered at most once, in order; a reply with the id of
 """
 
 import re
+from array import array
 from collections.abc import Callable
 from typing import Final, final
 
@@ -33,7 +34,7 @@ class Asker:
         self._lines = self._bytes = 0
         self._last_stray: Reply | str | None = None
         self._kept, self._kept_is_ours, self._oldest_kept = [b""] * _KEPT_WRITES, [False] * _KEPT_WRITES, 0
-        self._kept_times = [0.0] * _KEPT_WRITES
+        self._kept_times = array("d", [0.0] * _KEPT_WRITES)
 
     @property
     def unanswering_bytes(self) -> int:

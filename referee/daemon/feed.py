@@ -26,7 +26,6 @@ class _Followed:
     """A game in progress."""
 
     def __init__(self, contest: Contest) -> None:
-        self.moves = contest.moves
         self._contest = contest
         self._line, self._line_at = "", -1
 
@@ -36,12 +35,12 @@ class _Followed:
             position = game.position()
         except RulesFailure:  # A spectator's question is no reason to end the game.
             position = ""
-        facts = {"game": terms.game, "seats": terms.seats, "moves": self.moves, "position": position}
+        facts = {"game": terms.game, "seats": terms.seats, "moves": self._contest.moves, "position": position}
         return {"type": "start", "id": terms.id, **facts}
 
     def line(self) -> str:
-        if self._line_at != self.moves:
-            self._line, self._line_at = _encode(self.describe()), self.moves
+        if self._line_at != self._contest.moves:
+            self._line, self._line_at = _encode(self.describe()), self._contest.moves
         return self._line
 
 
@@ -75,16 +74,18 @@ class Feed(Follower):
         if self._spectators:
             self._send(game.describe())
 
-    def happened(self, contest: Contest, event: Event) -> None:
-        if "move" in event:
-            game = self._games[contest.id]
-            game.moves += 1
-            self.moves += 1
-            self._seq += 1
-            if self._spectators:
-                self._send({**event, "id": contest.id, "number": game.moves})
-        elif event["type"] == "forfeit":
-            self._publish({**event, "id": contest.id})
+    def happened(self, contest: Contest, events: list[Event]) -> None:
+        moves = sum(1 for event in events if "move" in event)
+        self.moves += moves
+        number = contest.moves - moves
+        for event in events:
+            if "move" in event:
+                number += 1
+                self._seq += 1
+                if self._spectators:
+                    self._send({**event, "id": contest.id, "number": number})
+            elif event["type"] == "forfeit":
+                self._publish({**event, "id": contest.id})
 
     def stored(self, game: Stored, reports: list[Report]) -> None:
         self._games.pop(game.contest.id, None)

@@ -161,8 +161,9 @@ class Matchmaker:
         for offer in offers:
             waiting = self._waiting.partners(head, offer)
             table = self._gather(head, offer, waiting)
-            playing = self._playing.partners(head, offer) if is_patient else []
-            if table and not (playing and {entry.name for entry in table} == head.last_table):
+            is_fresh = table is not None and {entry.name for entry in table} != head.last_table
+            playing = self._playing.partners(head, offer) if is_patient and not is_fresh else []
+            if table and not playing:
                 return offer, table
             if playing and self._gather(head, offer, waiting + playing):
                 self._holding_out[head] = None

@@ -43,10 +43,11 @@ class Dice:
 
     def draw(self, stream: str, sides: int) -> int:
         """The stream's next number below `sides`, all equally likely."""
-        if stream not in self._streams:
-            self._streams[stream] = _Stream(self._seed, joined([stream]) + self._context)
+        values = self._streams.get(stream)
+        if values is None:
+            values = self._streams[stream] = _Stream(self._seed, joined([stream]) + self._context)
         while True:
-            value = self._streams[stream].next_value()
+            value = values.next_value()
             if value < _RANGE - _RANGE % sides:
                 return value % sides
 
@@ -58,11 +59,16 @@ class Dice:
 @final
 class _Stream:
     def __init__(self, seed: bytes, prefix: bytes) -> None:
-        self._keyed = hmac.new(seed, prefix, "sha256")
+        # Its copies take half as long as those of `hmac`. It is imported here, so that `--help` does not wait for it.
+        from cryptography.hazmat.primitives.hashes import SHA256
+        from cryptography.hazmat.primitives.hmac import HMAC
+
+        self._keyed = HMAC(seed, SHA256())
+        self._keyed.update(prefix)
         self._counter = 0
 
     def next_value(self) -> int:
         block = self._keyed.copy()
         block.update(self._counter.to_bytes(8, "big"))
         self._counter += 1
-        return int.from_bytes(block.digest()[:8])
+        return int.from_bytes(block.finalize()[:8])

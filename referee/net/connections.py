@@ -16,6 +16,7 @@ _EVENTS: Final = int(zmq.EVENTS)
 _POLLIN: Final = int(zmq.POLLIN)
 _PER_TURN: Final = 32
 """About how many connections are inspected at each tick, while the process does not grow."""
+_MOST_EXCUSES: Final = 3
 _GROWTH: Final = 4 << 20
 _NO_LINGER: Final = struct.pack("ii", 1, 0)
 
@@ -42,6 +43,7 @@ class Connection:
         self.sent = self.longest = 0
         """The bytes of its output that libzmq may still hold, and the longest message among them."""
         self.is_shut = False
+        self._heard_at_turn = self._excuses = 0
         self._on_gone: Callable[[], None] = _nothing
         self._on_endless: Callable[[], None] = _nothing
 
@@ -54,6 +56,12 @@ class Connection:
         self.sent += size
         if size > self.longest:
             self.longest = size
+
+    def is_excused(self) -> bool:
+        """Its turn has come. While whole messages arrive it is in no endless one, and may miss a few turns in a row."""
+        is_talking, self._heard_at_turn = self.heard > self._heard_at_turn, self.heard
+        self._excuses = self._excuses + 1 if is_talking and self._excuses < _MOST_EXCUSES else 0
+        return self._excuses > 0
 
     def report_gone(self) -> None:
         self._on_gone()
@@ -144,7 +152,9 @@ class Connections:
         for descriptor, connection in list(self.by_descriptor.items()):
             if connection.hang_up_at is not None and connection.hang_up_at <= now:
                 self._hang_up(descriptor, connection, is_endless=False)
-            elif connection.suspect_at is not None or descriptor % turns == turn:
+            elif connection.suspect_at is not None or (
+                descriptor % turns == turn and (turns == 1 or not connection.is_excused())
+            ):
                 suspect_at = connection.suspect_at
                 self._inspect(descriptor, connection)
                 connection.suspect_at = None

@@ -92,9 +92,8 @@ class GameInPlay:
         contest = self.contest
         if self._public:
             self._recorder.journal(contest)
-            for index in range(self._announced, len(contest.events)):
-                for follower in self._followers:
-                    follower.happened(contest, contest.events[index])
+            for follower in self._followers:
+                follower.happened(contest, contest.events[self._announced :])
             self._announced = len(contest.events)
 
     def forfeited(self, report: Report) -> None:

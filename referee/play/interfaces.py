@@ -117,8 +117,8 @@ class Listener:
 class Follower(Listener):
     """A listener that hears every move too."""
 
-    def happened(self, contest: Contest, event: Event) -> None:
-        """Each new event of a game, before any bot hears of it. Only a `Policy` that is `live` gives these."""
+    def happened(self, contest: Contest, events: list[Event]) -> None:
+        """A game's newest events, before any bot hears of them. Only a `Policy` that is `live` gives these."""
 
 
 class OnDecline(Enum):
