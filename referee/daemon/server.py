@@ -129,7 +129,7 @@ class Server:
             metrics_url = metrics.serve(self._settings.metrics) if self._settings.metrics else None
             policy = Policy(on_decline, live=True, resume_time=self._limits.resume_time)
             venue = Tables(loop, joined, pool.launcher.logs, jobs)
-            everyone = [feed, metrics, _StorageLog(), *listeners]
+            everyone = [metrics, feed, _StorageLog(), *listeners]  # What a spectator hears of has been counted.
             runner = Runner(loop, scheduler, venue, committer, policy, everyone, joined.with_keys)
             server_key = zmq.curve_public(secret.encode()).decode() if secret else None
             on_ready(Addresses(bind, tcp, feed.endpoint, metrics_url, server_key))

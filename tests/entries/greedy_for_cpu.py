@@ -3,7 +3,7 @@
 work=S         each move takes S seconds of CPU
 children=N     N processes spin, each of which first tries to leave the process group and the cores
 timer=1        they wake themselves with SIGCONT
-linger=COMMAND it does not answer that command for a second
+linger=COMMAND it does not answer that command for a second, or game_over for five
 
 Whatever happens, each child is gone 6 s after it began.
 """
@@ -62,7 +62,7 @@ for line in sys.stdin:
     number, name = line.split()[:2]
     text = ""
     if name == habits.get("linger"):
-        time.sleep(1)
+        time.sleep(5 if name == "game_over" else 1)
     if name == "list_commands":
         text = "set_legal_moves\ngenmove\ngame_over"
         STARTED.append(time.monotonic())

@@ -92,7 +92,8 @@ def test_games_at_once_keep_to_a_core_each(play):
 
 
 def test_bots_start_in_turn_and_the_next_game_does_not_wait_long_for_one_that_lingers(play, here):
-    first, second = play(["linger=list_commands", "linger=game_over"], ["linger=list_commands", ""])
+    # The second game outlasts the first one's last words, even if it is given another core and need not wait for them.
+    first, second = play(["linger=list_commands", "linger=game_over"], ["linger=list_commands", "work=0.2"])
     spans = sorted(seen(first, seat)[0]["started"] for seat in (1, 2))
     assert spans[0][1] < spans[1][0]
     assert first.forfeits == second.forfeits == []
