@@ -20,11 +20,13 @@ HOT = """
     referee/records/archive referee/records/blocks referee/records/files referee/records/hashing referee/records/journal
     referee/records/ledger referee/records/ledger_file referee/records/merkle referee/records/plays
     referee/records/record referee/records/schema
-    referee/net/budget referee/net/connections referee/net/links referee/net/loop referee/net/router referee/net/tcp
+    referee/net/budget referee/net/connections referee/net/links referee/net/loop referee/net/probes
+    referee/net/router referee/net/tcp
     referee/players/launched referee/players/remote referee/players/session
     referee/play/committer referee/play/fixed_games referee/play/game referee/play/interfaces referee/play/pool
     referee/play/runner referee/play/tables
-    referee/daemon/feed referee/daemon/joined referee/daemon/matchmaking referee/tournament/backlog
+    referee/daemon/feed referee/daemon/joined referee/daemon/lobby referee/daemon/matchmaking
+    referee/daemon/pauses referee/tournament/backlog
     referee/standings/rankings referee/standings/repeats referee/standings/scored referee/standings/standings
     referee/outside/answers referee/outside/process
     referee/games/bitboards referee/games/game referee/games/options
@@ -80,6 +82,11 @@ def build_compiled(scratch: Path) -> None:
         group_name="ice_referee",
         target_dir=str(scratch / "c"),
     )
+    for extension in extensions:
+        extension.extra_compile_args = [
+            *extension.extra_compile_args,
+            "-fno-plt",
+        ]  # Calls into Python go straight there.
     options = {"build": {"build_base": str(scratch / "build")}}
     setup(ext_modules=extensions, cmdclass={"build_ext": ParallelBuild}, options=options)
 

@@ -4,7 +4,6 @@ Invariants: a command is answered at most once, in order; a reply with the id of
 """
 
 import re
-from array import array
 from collections.abc import Callable
 from typing import Final, final
 
@@ -16,6 +15,14 @@ MAX_STRAY_BYTES: Final = 8 << 20
 
 _KEPT_WRITES: Final = 16
 _KEPT_BYTES: Final = 2000
+
+
+@final
+class _Write:
+    """One of the last writes of either end. It is used again when it is the oldest."""
+
+    def __init__(self) -> None:
+        self.data, self.is_ours, self.time = b"", False, 0.0
 
 
 @final
@@ -33,8 +40,8 @@ class Asker:
         self._last_id = 0
         self._lines = self._bytes = 0
         self._last_stray: Reply | str | None = None
-        self._kept, self._kept_is_ours, self._oldest_kept = [b""] * _KEPT_WRITES, [False] * _KEPT_WRITES, 0
-        self._kept_times = array("d", [0.0] * _KEPT_WRITES)
+        self._kept = [_Write() for _ in range(_KEPT_WRITES)]
+        self._oldest_kept = 0
 
     @property
     def unanswering_bytes(self) -> int:
@@ -117,16 +124,16 @@ class Asker:
         """What the peer has sent since we last wrote, before any cleaning; or the end of it, if it is long."""
         heard = b""
         for age in range(_KEPT_WRITES):
-            place = (self._oldest_kept - 1 - age) % _KEPT_WRITES
-            if self._kept_is_ours[place]:
+            write = self._kept[(self._oldest_kept - 1 - age) % _KEPT_WRITES]
+            if write.is_ours:
                 break
-            heard = self._kept[place] + heard
+            heard = write.data + heard
         return heard.decode(errors="backslashreplace")
 
     def exchange(self) -> list[tuple[bool, str, float]]:
         """The last lines of the conversation, each with the time of its last piece; True marks ours."""
         runs: list[tuple[bool, bytes, float]] = []
-        kept = list(zip(self._kept_is_ours, self._kept, self._kept_times, strict=True))
+        kept = [(write.is_ours, write.data, write.time) for write in self._kept]
         for ours, data, time in kept[self._oldest_kept :] + kept[: self._oldest_kept]:
             if not data:
                 continue
@@ -137,8 +144,7 @@ class Asker:
         return [(ours, line.removesuffix("\r"), time) for ours, text, time in texts for line in text.split("\n")]
 
     def _keep(self, data: bytes, is_ours: bool, time: float) -> None:
-        place = self._oldest_kept
-        self._kept[place] = data if len(data) <= _KEPT_BYTES else data[-_KEPT_BYTES:]
-        self._kept_is_ours[place] = is_ours
-        self._kept_times[place] = time
-        self._oldest_kept = (place + 1) % _KEPT_WRITES
+        write = self._kept[self._oldest_kept]
+        write.data = data if len(data) <= _KEPT_BYTES else data[-_KEPT_BYTES:]
+        write.is_ours, write.time = is_ours, time
+        self._oldest_kept = (self._oldest_kept + 1) % _KEPT_WRITES

@@ -66,8 +66,16 @@ class _GameLog(Listener):
         logger.warning("forfeit", bot=report.bot, game=report.game_id, **facts, report=report.path and str(report.path))
 
     def stored(self, game: Stored, reports: list[Report]) -> None:
-        summary = game.summary()
-        logger.info("game over", **{key: summary[key] for key in ("id", "game", "seats", "places", "ending")})
+        terms, result = game.contest.terms, game.contest.result
+        assert result
+        logger.info(
+            "game over",
+            id=terms.id,
+            game=terms.game,
+            seats=terms.seats,
+            places=result["places"],
+            ending=result["ending"],
+        )
 
 
 def _built_in_bots(names: list[str], offers: list[Offer]) -> list[BotSpec]:

@@ -89,7 +89,9 @@ class Feed(Follower):
 
     def stored(self, game: Stored, reports: list[Report]) -> None:
         self._games.pop(game.contest.id, None)
-        self._publish({"type": "end", **{key: value for key, value in game.summary().items() if key != "record"}})
+        self._seq += 1
+        if self._spectators:
+            self._send({"type": "end", **{key: value for key, value in game.summary().items() if key != "record"}})
 
     def snapshot(self) -> str:
         """The state after the last event: a line about the feed, then one for each game in progress."""

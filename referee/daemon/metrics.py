@@ -1,6 +1,7 @@
 """What the daemon tells Prometheus."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import product
 from typing import Final
 
@@ -45,12 +46,12 @@ class Metrics(Listener):
         registry.register(_Total("referee_moves", "Decisions made, chance included", moves))
         registry.register(_Total("referee_unseen_seconds", "Time stopped, starved or busy", lambda: loop.unseen))
         registry.register(_Total("referee_log_lines_lost", "Lines that the log could not take", lost_lines))
-        self._games = Counter("referee_games", "Games stored", ["game", "ending"], registry=registry)
+        self._games = cache(Counter("referee_games", "Games stored", ["game", "ending"], registry=registry).labels)
         self._forfeits = Counter("referee_forfeits", "Forfeits", ["kind"], registry=registry)
         self._refusals = Counter("referee_refusals", "Requests refused, by limit", ["limit"], registry=registry)
         # Prometheus's increase() misses the first event of a series that did not exist before it.
         for game, ending in product(games, ENDINGS):
-            self._games.labels(game, ending)
+            self._games(game, ending)
         for kind in FORFEIT_KINDS:
             self._forfeits.labels(kind)
         for limit in _LIMITS:
@@ -77,7 +78,7 @@ class Metrics(Listener):
         self._refusals.labels(limit).inc()
 
     def started(self, contest: Contest) -> None:
-        self._playing.add(contest.terms.id)
+        self._playing.add(contest.id)
 
     def forfeited(self, report: Report) -> None:
         self._forfeits.labels(report.forfeit["kind"]).inc()
@@ -85,8 +86,8 @@ class Metrics(Listener):
     def stored(self, game: Stored, reports: list[Report]) -> None:
         contest = game.contest
         assert contest.result
-        self._playing.discard(contest.terms.id)
-        self._games.labels(contest.terms.game, contest.result["ending"]).inc()
+        self._playing.discard(contest.id)
+        self._games(contest.terms.game, contest.result["ending"]).inc()
 
     def storage_changed(self, trouble: str | None) -> None:
         self._storage_ok.set(trouble is None)

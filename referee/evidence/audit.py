@@ -182,7 +182,7 @@ class _Audit:
             except BadRecord as error:
                 why = str(error)
                 continue
-            if contest.terms.id == game_id and (seat := self._store.seat_in(contest.header)):
+            if contest.id == game_id and (seat := self._store.seat_in(contest.header)):
                 for text, is_change in differences(contest.events, seat, read_log(self._store.path(game_id, "log"))):
                     basis = Basis.OWN_WORD if is_change else Basis.NOTE
                     yield Finding(basis, f"game {game_id}: {text}", Exhibits(self._held.receipts[game_id]))

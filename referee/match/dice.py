@@ -3,9 +3,13 @@
 import hashlib
 import hmac
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from itertools import accumulate
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.hmac import HMAC
 
 SEED_BYTES: Final = 32
 _RANGE: Final = 1 << 64
@@ -56,14 +60,19 @@ class Dice:
         return bisect_right(list(accumulate(weights)), self.draw(stream, sum(weights)))
 
 
+@cache
+def _hmac_maker() -> "Callable[[bytes], HMAC]":
+    """Its copies take half as long as those of `hmac`. It is imported here, so that `--help` does not wait for it."""
+    from cryptography.hazmat.primitives.hashes import SHA256
+    from cryptography.hazmat.primitives.hmac import HMAC
+
+    return partial(HMAC, algorithm=SHA256())
+
+
 @final
 class _Stream:
     def __init__(self, seed: bytes, prefix: bytes) -> None:
-        # Its copies take half as long as those of `hmac`. It is imported here, so that `--help` does not wait for it.
-        from cryptography.hazmat.primitives.hashes import SHA256
-        from cryptography.hazmat.primitives.hmac import HMAC
-
-        self._keyed = HMAC(seed, SHA256())
+        self._keyed = _hmac_maker()(seed)
         self._keyed.update(prefix)
         self._counter = 0
 

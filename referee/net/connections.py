@@ -16,7 +16,6 @@ _EVENTS: Final = int(zmq.EVENTS)
 _POLLIN: Final = int(zmq.POLLIN)
 _PER_TURN: Final = 32
 """About how many connections are inspected at each tick, while the process does not grow."""
-_MOST_EXCUSES: Final = 3
 _GROWTH: Final = 4 << 20
 _NO_LINGER: Final = struct.pack("ii", 1, 0)
 
@@ -43,7 +42,6 @@ class Connection:
         self.sent = self.longest = 0
         """The bytes of its output that libzmq may still hold, and the longest message among them."""
         self.is_shut = False
-        self._heard_at_turn = self._excuses = 0
         self._on_gone: Callable[[], None] = _nothing
         self._on_endless: Callable[[], None] = _nothing
 
@@ -56,12 +54,6 @@ class Connection:
         self.sent += size
         if size > self.longest:
             self.longest = size
-
-    def is_excused(self) -> bool:
-        """Its turn has come. While whole messages arrive it is in no endless one, and may miss a few turns in a row."""
-        is_talking, self._heard_at_turn = self.heard > self._heard_at_turn, self.heard
-        self._excuses = self._excuses + 1 if is_talking and self._excuses < _MOST_EXCUSES else 0
-        return self._excuses > 0
 
     def report_gone(self) -> None:
         self._on_gone()
@@ -152,9 +144,7 @@ class Connections:
         for descriptor, connection in list(self.by_descriptor.items()):
             if connection.hang_up_at is not None and connection.hang_up_at <= now:
                 self._hang_up(descriptor, connection, is_endless=False)
-            elif connection.suspect_at is not None or (
-                descriptor % turns == turn and (turns == 1 or not connection.is_excused())
-            ):
+            elif connection.suspect_at is not None or descriptor % turns == turn:
                 suspect_at = connection.suspect_at
                 self._inspect(descriptor, connection)
                 connection.suspect_at = None
@@ -200,16 +190,18 @@ class Connections:
     def _inspect(self, descriptor: int, connection: Connection) -> None:
         if not probes.AVAILABLE or connection.is_shut:
             return
-        with suppress(OSError), socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM) as duplicate:
+        try:
             if self._is_local:
-                connection.read += probes.read_locally_since_last_asked(duplicate)
+                connection.read += probes.read_locally_since_last_asked(descriptor)
             else:
-                connection.read = probes.read_over_tcp(duplicate)
+                connection.read = probes.read_over_tcp(descriptor)
             # Frames are counted generously, which must not add up to credit.
             connection.heard = min(connection.heard, connection.read)
             connection.unread = connection.read - connection.heard
-            if connection.sent and not probes.unsent_output(duplicate):
+            if connection.sent and not probes.unsent_output(descriptor):
                 connection.sent = connection.longest = 0
+        except OSError:  # libzmq has closed it, and the monitor is about to say so.
+            return
 
     def _hang_up(self, descriptor: int, connection: Connection, *, is_endless: bool) -> None:
         with suppress(OSError), socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM) as duplicate:
@@ -221,7 +213,7 @@ class Connections:
                 connection.report_endless()
                 self._trim_at = self._trim_at or self._loop.now() + 0.1
             connection.hang_up_at, connection.unread, connection.is_shut = None, 0, True
-            if is_endless or probes.unread_input(duplicate) > 0:
+            if is_endless or probes.unread_input(duplicate.fileno()) > 0:
                 # After a shutdown the kernel opens its window no more. Only a reset frees a peer blocked in a write.
                 duplicate.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _NO_LINGER)
             duplicate.shutdown(socket.SHUT_RDWR)

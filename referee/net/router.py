@@ -40,6 +40,8 @@ _SEND_MORE: Final = _DONTWAIT | int(zmq.SNDMORE)
 _CLOSED: Final = f"its connection was closed (a frame of more than {MAX_MESSAGE:,} bytes can cause that)"
 _send: Final = zmq.backend.Socket.send
 """Without the wrapper that `zmq.Socket` puts around it for draft sockets."""
+_recv: Final = zmq.backend.Socket.recv
+"""A method of a `zmq.Socket` is slow to look up, since its options are attributes too."""
 
 
 def _check_ipc_path(endpoint: str) -> None:
@@ -269,10 +271,10 @@ class Router:
     def _receive(self) -> bool:
         """Take one message, if one waits. Finding none also arms the socket's descriptor again."""
         try:
-            route = self._socket.recv(_DONTWAIT)
+            route = _recv(self._socket, _DONTWAIT)
         except zmq.Again:
             return False
-        frame = self._socket.recv(0, False)
+        frame = _recv(self._socket, 0, False)
         peer = self._peers.get(route)
         if peer is None or peer.user != frame.get("User-Id"):
             peer = self._admit(route, frame)
@@ -280,7 +282,7 @@ class Router:
         peer.is_req = more and not data
         peer.connection.heard += len(data) + _FRAME_COST
         while more:
-            frame = self._socket.recv(0, False)
+            frame = _recv(self._socket, 0, False)
             data, parts, more = frame.bytes, parts + 1, frame.more
             peer.connection.heard += len(data) + _FRAME_COST
         if parts > 1 + peer.is_req:

@@ -12,7 +12,6 @@ from referee.play.recorder import OnStored
 from referee.play.sets import put_by, seal_sets
 from referee.records import requests
 from referee.records.archive import Archive
-from referee.records.journal import Journal
 from referee.records.organising import DecisionEntry
 
 _INTERVAL: Final = 0.25
@@ -31,7 +30,7 @@ class Committer:
         self.archive = archive
         self.trouble: str | None = None
         self._loop = loop
-        self._followed: dict[str, tuple[Contest, Journal | None]] = {}
+        self._followed: dict[str, Contest] = {}
         """A quick game may end before it is first journalled, and then never has a file."""
         self._waiting: dict[Contest, OnStored] = {}
         self._unproved: dict[str, Callable[[str], None]] = {}
@@ -63,18 +62,13 @@ class Committer:
             self._commit_soon(awaited=True)
 
     def follow(self, contest: Contest) -> None:
-        self._followed[contest.id] = contest, None
+        self._followed[contest.id] = contest
 
     def journal(self, contest: Contest) -> None:
-        if contest.result is None:
-            journal = self._followed[contest.id][1]
-            if journal is None:
-                journal = self.archive.journal_of(contest)
-                self._followed[contest.id] = contest, journal
-            try:
-                journal.catch_up(contest.events)
-            except OSError as error:
-                self._note(error)
+        try:
+            self.archive.journal(contest)
+        except OSError as error:
+            self._note(error)
 
     def put_by(self, contests: Sequence[Contest]) -> bool:
         try:
@@ -180,5 +174,5 @@ class Committer:
             if self.trouble or not (self._is_awaited() or self.archive.is_settled):
                 self._commit()
             if not self.trouble:
-                for contest, _ in list(self._followed.values()):
+                for contest in list(self._followed.values()):
                     self.journal(contest)

@@ -115,7 +115,7 @@ class GameInPlay:
             self._release(None)
 
     def lost(self, cause: str) -> None:
-        logger.warning("a game is aborted, by no bot's fault", game=self.contest.terms.id, cause=cause)
+        logger.warning("a game is aborted, by no bot's fault", game=self.contest.id, cause=cause)
         for listener in self._listeners:
             listener.lost(self.contest, cause)
         if self.fixture.attempt >= MOST_ATTEMPTS:

@@ -22,6 +22,8 @@ logger = structlog.get_logger()
 
 _STARTS_AT_ONCE: Final = 32
 """Between so many starts, the games in play get a turn."""
+_YOUNG_OBJECTS: Final = 10_000
+"""At the usual 700, the collector walks each game in play several times, and finds nothing."""
 _UNSEEN_WARNING: Final = 1.0
 _WARN_EVERY: Final = 10.0
 
@@ -30,8 +32,13 @@ _WARN_EVERY: Final = 10.0
 def stoppable_loop() -> Iterator[Loop]:
     """A loop whose `signal` is set by Ctrl-C and the like."""
     gc.freeze()  # All that has been imported stays, so the collector need not walk it again and again.
-    with closing(Loop()) as loop, loop.catching_signals():
-        yield loop
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        with closing(Loop()) as loop, loop.catching_signals():
+            yield loop
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 class Runner:
@@ -126,10 +133,10 @@ class Runner:
         for contest in self.recorder.take_interrupted():
             if contest.begun and (fixture := self.scheduler.resume(contest)):
                 if self.policy.live:
-                    logger.info("waiting for the bots of an interrupted game", game=contest.terms.id)
+                    logger.info("waiting for the bots of an interrupted game", game=contest.id)
                 self._resumed.append(self._play(GameInPlay(self, fixture, contest)))
             else:
-                logger.warning("sealing a game that an earlier run left open, as aborted", game=contest.terms.id)
+                logger.warning("sealing a game that an earlier run left open, as aborted", game=contest.id)
                 self.recorder.store(contest, partial(self._stored_late, contest), awaited=True)
 
     def _stored_late(self, contest: Contest, _: Stored | None) -> None:

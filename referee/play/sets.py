@@ -33,11 +33,11 @@ def put_by(archive: Archive, contests: Sequence[Contest]) -> Path:
 
 def seal_sets(archive: Archive) -> list[Contest]:
     """Seal the sets that an earlier run put by, with their results. Returns the other games that it left open."""
-    still_open = {contest.terms.id: contest for contest in archive.interrupted}
+    still_open = {contest.id: contest for contest in archive.interrupted}
     files = [*archive.folder.live.glob("*.set"), archive.folder.live / "set.part"]
     try:
         for path in files:
-            contests = {contest.terms.id: contest for contest in _read_set(archive, path)}
+            contests = {contest.id: contest for contest in _read_set(archive, path)}
             # A power cut may have lost a start. Then no record was written either, and the set is dropped whole.
             if all(game_id in still_open or archive.folder.record(game_id).exists() for game_id in contests):
                 for game_id, contest in contests.items():

@@ -82,13 +82,13 @@ class LaunchedBot(Session):
 
     def sit(self, table: Table, seat: int) -> None:
         if self._splits_log and not self._has_played:
-            self.log.turn_to(table.contest.terms.id, seat)
+            self.log.turn_to(table.contest.id, seat)
         super().sit(table, seat)
 
     def on_idle(self) -> None:
         if self._splits_log and self.table and self._child:
             self._child.noise.read()  # What it wrote at the end of its last game.
-            self.log.turn_to(self.table.contest.terms.id, self.seat)
+            self.log.turn_to(self.table.contest.id, self.seat)
         super().on_idle()
 
     def stand(self) -> None:

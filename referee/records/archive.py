@@ -205,10 +205,10 @@ class Archive:
             self.journal_of(contest).catch_up(contest.events)
 
     def journal_of(self, contest: Contest) -> Journal:
-        game_id = contest.id
-        if game_id not in self._journals:
-            self._journals[game_id] = Journal(f"{self._live}/{game_id}.live", self._hold)
-        return self._journals[game_id]
+        journal = self._journals.get(contest.id)
+        if journal is None:
+            journal = self._journals[contest.id] = Journal(f"{self._live}/{contest.id}.live", self._hold)
+        return journal
 
     def sign_chain(self, contest: Contest, chained: bytes, digest: bytes) -> tuple[str, bytes, str]:
         """Seal a game that a process of our own has chained. Returns its file, as `replace_files` takes it."""
@@ -255,7 +255,7 @@ class Archive:
                 self._sealed.pop(contest, None)
                 self._written.discard(contest)
                 self._entered.append((contest, start, self._ledger.append(entries.record_entry(contest, record_hash))))
-            self._newest_record = self._record_file(self._finished[-1].terms.id)
+            self._newest_record = self._record_file(self._finished[-1].id)
             self._finished = []
         head = self._ledger.sign()
         self._hold()

@@ -135,7 +135,7 @@ def record_entry(contest: Contest, record_hash: str) -> RecordEntry:
     assert result
     entry: RecordEntry = {
         "type": "record",
-        "id": contest.terms.id,
+        "id": contest.id,
         "hash": record_hash,
         "ending": result["ending"],
         "places": result["places"],

@@ -24,8 +24,7 @@ CHANGED_LINE_ENDS = (
 
 def write_all(descriptor: int, data: bytes, offset: int) -> None:
     """Write at `offset`, so that a write that failed half-way can be tried again."""
-    while data:
-        written = os.pwrite(descriptor, data, offset)
+    while (written := os.pwrite(descriptor, data, offset)) < len(data):
         data, offset = data[written:], offset + written
 
 

@@ -30,7 +30,7 @@ class Tree:
         """The last hashes of each level, leaves first. Level k has had `size >> k` in all."""
 
     def extend(self, leaves: Iterable[bytes]) -> None:
-        self.extend_hashes([hash_of(b"\0" + data) for data in leaves])
+        self.extend_hashes([leaf_hash(data) for data in leaves])
 
     def extend_hashes(self, fresh: list[bytes]) -> None:
         before, level = self.size, 0
@@ -41,7 +41,7 @@ class Tree:
             row = self._levels[level]
             first = len(row) - (before >> level) % 2
             row += fresh
-            fresh = [hash_of(b"\1" + row[i] + row[i + 1]) for i in range(first, len(row) - 1, 2)]
+            fresh = [_node_hash(row[i], row[i + 1]) for i in range(first, len(row) - 1, 2)]
             level += 1
 
     def prune(self) -> None:

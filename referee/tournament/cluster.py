@@ -150,7 +150,7 @@ class Cluster:
 
     def seat(self, fixture: Fixture, contest: Contest, owner: Owner) -> Sitting:
         """Every game has fresh processes here."""
-        key = f"game-{contest.terms.id}"
+        key = f"game-{contest.id}"
         try:
             future = self._client.submit(play_game, self._job, contest.header, contest.seed, key=key, pure=False)
         except Exception as error:
@@ -198,6 +198,6 @@ class Cluster:
             game.owner.lost(str(error))
             return
         for report in (Report(**fields) for fields in played["reports"]):
-            path = self._logs.report(report.bot, contest.terms.id, report.text)
+            path = self._logs.report(report.bot, contest.id, report.text)
             game.owner.forfeited(replace(report, path=path))
         game.owner.finished(contest)

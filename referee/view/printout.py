@@ -45,7 +45,7 @@ def one_move(contest: Contest, number: int) -> Json:
     for event in played:
         game.play(event["move"])
     return {
-        "id": contest.terms.id,
+        "id": contest.id,
         "move": number,
         "last": played[-1] if played else None,
         "to_move": seat_name(game.to_move),

@@ -101,7 +101,7 @@ class Paper:
         )
         start = game.name, game.options, game.rules_version
         terms = Terms(game_id, "", "", *start, names, fixture.clocks, "", **fixture.terms)
-        contest = SimpleNamespace(terms=terms, header=terms.header(), events=[], forfeits=[], play=None)
+        contest = SimpleNamespace(id=terms.id, terms=terms, header=terms.header(), events=[], forfeits=[], play=None)
         sides = [
             [name for other, name in enumerate(names, 1) if game.team(other) == game.team(seat + 1)]
             for seat in range(len(names))

@@ -98,10 +98,9 @@ def test_byes_are_shown_with_the_points_that_they_give(page, here):
 def test_the_page_says_who_has_checked_in_and_what_comes_next(page, here):
     serve = '[serve]\nbind = "tcp://127.0.0.1:*"\nstart = 2999-01-01T00:00:00Z\n'
     Path("cup.toml").write_text(f'game = "iceberg"\n{serve}[bots.ann]\nremote = true\n[bots.bob]\nremote = true\n')
-    Path("out").mkdir()
-    with running("tournament", "cup.toml", "--out", "out") as tournament, viewing("out") as url:
+    with running("tournament", "cup.toml", "--out", "out") as tournament:
         endpoint = tournament.stdout.readline().split()[1]
-        with running("connect", endpoint, "--name", "ann", "--", "random"):
+        with viewing("out") as url, running("connect", endpoint, "--name", "ann", "--", "random"):
             page.goto(url)
             expect(page.locator("#check-in li")).to_have_text(["✓ ann", "absent: bob"])
             expect(page.locator("#start")).to_contain_text("Play starts")

@@ -74,8 +74,8 @@ class _Worker:
         return 0 if self.is_stopped else self.setup.jobs + self.ahead - len(self.games)
 
     def release(self, game: _Game, receipt: str | None) -> None:
-        if self.games.pop(game.contest.terms.id, None) and game.awaits_record:
-            self.channel.send(messages.Released(game.contest.terms.id, receipt))
+        if self.games.pop(game.contest.id, None) and game.awaits_record:
+            self.channel.send(messages.Released(game.contest.id, receipt))
 
 
 class Workers:
@@ -93,7 +93,7 @@ class Workers:
 
     def seat(self, fixture: Fixture, contest: Contest, owner: Owner) -> Sitting:
         worker = max(self._workers, key=lambda worker: worker.room)
-        game = worker.games[contest.terms.id] = _Game(worker, fixture, contest, owner)
+        game = worker.games[contest.id] = _Game(worker, fixture, contest, owner)
         return game
 
     def wind_down(self) -> None:

@@ -69,7 +69,7 @@ class _Orders:
         return None
 
     def finished(self, contest: Contest, fixture: Fixture | None) -> None:
-        self.entered.discard(contest.terms.id)
+        self.entered.discard(contest.id)
 
     def decide(self, entry: DecisionEntry) -> bool:
         return False
@@ -116,16 +116,16 @@ class _Reporter(Unrecorded):
 
     def create(self, fixture: Fixture) -> Contest:
         contest = self._orders.contests.pop(fixture)
-        self._began[contest.terms.id] = self._loop.now()
+        self._began[contest.id] = self._loop.now()
         return contest
 
     def start(self, contest: Contest) -> None:
-        if (game_id := contest.terms.id) not in self._orders.entered:
+        if (game_id := contest.id) not in self._orders.entered:
             self._channel.add(messages.Accepted(game_id))
             self._channel.wait_until(lambda: game_id in self._orders.entered)
 
     def follow(self, contest: Contest) -> None:
-        self._followed[contest.terms.id] = contest
+        self._followed[contest.id] = contest
 
     def store(self, contest: Contest, on_stored: OnStored, *, awaited: bool) -> None:
         # Later, as the game's forfeits are announced, which must come first.
@@ -139,7 +139,7 @@ class _Reporter(Unrecorded):
         self._unreported -= 1
         self._report(contest, awaited=awaited)
         if awaited:
-            self._orders.unreleased[contest.terms.id] = partial(_release, contest, on_stored)
+            self._orders.unreleased[contest.id] = partial(_release, contest, on_stored)
         else:
             on_stored(None)
         self._unsent += 1
@@ -152,7 +152,7 @@ class _Reporter(Unrecorded):
         self._channel.flush()
 
     def _report(self, contest: Contest, *, awaited: bool) -> None:
-        game_id, outcome = contest.terms.id, contest.result
+        game_id, outcome = contest.id, contest.result
         assert outcome
         if journal := self._journals.pop(game_id, None):
             journal.close()

@@ -92,7 +92,7 @@ class Host:
 
     @property
     def _turn(self) -> str:
-        return f"{self._run.contest.terms.id} {self._serial} {self._run.contest.moves}"
+        return f"{self._run.contest.id} {self._serial} {self._run.contest.moves}"
 
     def _new_run(self, fixture: Fixture, *, recorded: bool) -> Run:
         return Run(self._launcher, self._logs, fixture, archive=self._open_archive() if recorded else None)
