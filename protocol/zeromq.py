@@ -53,8 +53,8 @@ class Dealer:
     """One connection to a referee. Unlike a bare DEALER, it notices when the connection breaks."""
 
     def __init__(self, endpoint: str, curve: Curve | None = None) -> None:
-        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
-        self._socket = context.socket(zmq.DEALER)
+        self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+        self._socket = self._context.socket(zmq.DEALER)
         self._socket.linger = 0
         self._socket.maxmsgsize = 64 * MAX_MESSAGE
         self._monitor = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
@@ -76,6 +76,7 @@ class Dealer:
         self._socket.disable_monitor()
         self._monitor.close(0)
         self._socket.close(200 if flush else 0)
+        self._context.term()  # Only this waits for the last message to leave.
 
     def send(self, data: bytes) -> None:
         try:
