@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import subprocess
 import sys
 from contextlib import closing
 from copy import deepcopy
@@ -28,6 +27,7 @@ from tests.outside.support import heap_command
 from tests.players.support import is_running
 from tests.support import json_lines, need, referee, wait_for
 from tests.tournament.support import (
+    BOT,
     FILE,
     OUT,
     bot,
@@ -41,6 +41,7 @@ from tests.tournament.support import (
     standings,
     write,
 )
+from tests.warm.client import Forked
 
 pytest.importorskip("distributed")
 pytestmark = pytest.mark.usefixtures("here")
@@ -72,7 +73,7 @@ class Dask:
     def _start(self, *arguments):
         command = [sys.executable, "-m", "dask", *map(str, arguments), "--host", "127.0.0.1", "--no-dashboard"]
         with self.log.open("a") as log:
-            return subprocess.Popen([*command, "--dashboard-address", "127.0.0.1:0"], stderr=log, cwd="/")
+            return Forked([*command, "--dashboard-address", "127.0.0.1:0"], stderr=log, cwd="/")
 
 
 def end(process):
@@ -100,7 +101,8 @@ def address(dask):
 
 @pytest.mark.parametrize("shared", [False, True], ids=["fair", "shared"])
 def test_a_worker_killed_in_mid_game_costs_no_game_and_blames_no_bot(dask, shared):
-    write({"a": bot("wait=go", "notes=notes"), "b": bot(), "c": {"command": "random"}}, shared_dice=shared)
+    child_of_a_worker = {"command": [sys.executable, "-ES", str(BOT), "wait=go", "notes=notes"]}
+    write({"a": child_of_a_worker, "b": bot(), "c": {"command": "random"}}, shared_dice=shared)
     with running("--cluster", dask.with_workers(2), "--jobs", 4) as process:
         wait_for(lambda: notes("waiting"), 180)
         orphan, victim = notes("waiting")[0]
@@ -197,9 +199,8 @@ def test_a_lost_scheduler_stops_the_run_and_blames_nobody(dask, address):
 
 def test_a_wrong_address_is_refused():
     write(plain("ab"))
-    assert (
-        "no Dask scheduler answers" in referee("tournament", FILE, "--cluster", "carrier-pigeon://x", status=2).stderr
-    )
+    done = referee("tournament", FILE, "--cluster", "carrier-pigeon://x", status=2, fresh=True)
+    assert "no Dask scheduler answers" in done.stderr
 
 
 def test_a_game_that_does_not_replay_is_not_sealed(here):

@@ -33,6 +33,7 @@ CHROMIUM_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync", "--disable-software-rasterizer", "--in-process-gpu"),
     *("--process-per-site", "--renderer-process-limit=1", "--disable-site-isolation-trials"),
+    "--js-flags=--no-maglev --no-turbofan --single-threaded-gc",  # No page lives long enough to repay their work.
 ]
 
 

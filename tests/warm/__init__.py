@@ -20,6 +20,7 @@ from tests.warm import client
 
 SERVER = Path(__file__).with_name("server.py")
 STAND_IN = Path(__file__).with_name("stand_in.py")
+DASK = ("referee.tournament.cluster", "dask.cli", "distributed.cli.dask_scheduler", "distributed.cli.dask_worker")
 
 
 @contextmanager
@@ -27,12 +28,13 @@ def serving():
     """Start the servers, for this process and for the workers that it starts. Each imports when it is first asked."""
     with tempfile.TemporaryDirectory(prefix="warm-") as folder, ExitStack() as stack:
         os.environ[client.FOLDER] = folder
-        for name in (*client.LOADED, client.BARE):
+        for name in (*client.LOADED, client.BARE, client.CLUSTER):
             with socket.socket(socket.AF_UNIX) as listener:
                 listener.bind(f"{folder}/{name}")
                 listener.listen(128)
                 flags = "-PS" if name == client.BARE else "-P"
-                command, keep = [sys.executable, flags, SERVER, str(listener.fileno())], [listener.fileno()]
+                extras = DASK if name == client.CLUSTER else ()
+                command, keep = [sys.executable, flags, SERVER, str(listener.fileno()), *extras], [listener.fileno()]
                 stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, cwd="/", pass_fds=keep))
         script = Path(folder, "referee")
         script.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-S", str(STAND_IN)])} "$@"\n')

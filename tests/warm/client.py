@@ -17,6 +17,8 @@ FOLDER = "WARM_SERVERS"
 LOADED = ("first", "second")
 BARE = "bare"
 """This server has imported nothing of ours. It is for scripts that run with `-S`, and is quicker to fork."""
+CLUSTER = "cluster"
+"""This one has imported Dask too."""
 
 _OPTIONS = {
     *("stdin", "stdout", "stderr", "cwd", "env", "text", "encoding", "errors", "bufsize"),
@@ -51,6 +53,12 @@ def _runs_plain_python(argv):
     if folder != os.path.dirname(sys.executable) or not program.startswith("python"):
         return False
     return any(word in ("-m", "-c") or word.endswith(".py") for word in _split(argv)[1][:1])
+
+
+def _server_for(flags, arguments):
+    if "S" in flags:
+        return BARE
+    return CLUSTER if "--cluster" in arguments or arguments[:2] == ["-m", "dask"] else next(_turns)
 
 
 def can_fork(argv, options):
@@ -89,7 +97,7 @@ class Forked(_Popen):
         order = {"flags": flags, "arguments": arguments, "cwd": os.path.abspath(cwd or "."), "env": env}
         order["blocked"] = list(signal.pthread_sigmask(signal.SIG_BLOCK, []))
         ours = socket.socket(socket.AF_UNIX)
-        ours.connect(f"{_plain_environment[FOLDER]}/{BARE if 'S' in flags else next(_turns)}")
+        ours.connect(f"{_plain_environment[FOLDER]}/{_server_for(flags, arguments)}")
         socket.send_fds(ours, [b"+"], streams + self._wishes["kept"])
         ours.sendall(json.dumps(order | self._wishes).encode() + b"\n")
         self._news = open(ours.detach(), "rb", buffering=0)  # noqa: SIM115
