@@ -15,6 +15,8 @@ Invariant = Callable[[Game, str, Game], None]
 Observed = tuple[object, ...]
 
 _ALPHABET = "abcdefghijkmstz0123456789-+@:/.,"
+_TOKEN = re.compile(r"[!-~]+")
+_CODE = re.compile(r"[a-z]+(-[a-z]+)*")
 
 
 def check_game(
@@ -65,7 +67,7 @@ def _check_shape(game: Game) -> None:
     _require(not (game.to_move and game.is_out(game.to_move)), "a seat that is out is asked to move")
     _require(len(set(legal)) == len(legal), "a legal move is listed twice")
     for move in legal:
-        _require(re.fullmatch(r"[!-~]+", move) and move == move.lower(), f"{move!r} is not a lower-case token")
+        _require(_TOKEN.fullmatch(move) and move == move.lower(), f"{move!r} is not a lower-case token")
         _require(move != "resign" and "#" not in move and "=" not in move, f"{move!r} clashes with the protocol")
     _require(len(game.scores()) == len(places) == game.players, "there must be one score and one place a seat")
     _require(places == rank([-place for place in places]), f"{places} is not a competition ranking")
@@ -121,7 +123,7 @@ def _require_refusal(game: Game, move: str, seat: int | None) -> None:
     try:
         game.play(move, seat)
     except IllegalMove as error:
-        _require(re.fullmatch(r"[a-z]+(-[a-z]+)*", error.code), f"{error.code!r} is not a code")
+        _require(_CODE.fullmatch(error.code), f"{error.code!r} is not a code")
         _require(" " in error.reason and error.reason.isprintable(), f"{move} is refused without a sentence")
     except UnreadableMove:
         pass

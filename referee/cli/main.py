@@ -1,5 +1,6 @@
 """The entry point: it runs the command, and turns every refusal into one line and an exit status."""
 
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -31,6 +32,7 @@ def _leave_closed_pipe() -> NoReturn:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(20_000)  # At the usual 700, it walks the imports and each game in play, and finds nothing.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

@@ -22,8 +22,6 @@ logger = structlog.get_logger()
 
 _STARTS_AT_ONCE: Final = 32
 """Between so many starts, the games in play get a turn."""
-_YOUNG_OBJECTS: Final = 10_000
-"""At the usual 700, the collector walks each game in play several times, and finds nothing."""
 _UNSEEN_WARNING: Final = 1.0
 _WARN_EVERY: Final = 10.0
 
@@ -32,13 +30,8 @@ _WARN_EVERY: Final = 10.0
 def stoppable_loop() -> Iterator[Loop]:
     """A loop whose `signal` is set by Ctrl-C and the like."""
     gc.freeze()  # All that has been imported stays, so the collector need not walk it again and again.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(_YOUNG_OBJECTS)
-    try:
-        with closing(Loop()) as loop, loop.catching_signals():
-            yield loop
-    finally:
-        gc.set_threshold(*thresholds)
+    with closing(Loop()) as loop, loop.catching_signals():
+        yield loop
 
 
 class Runner:

@@ -9,6 +9,7 @@ from conformance.server import ServerSuite
 from tests.conformance.mutants.server import FAULTS
 from tests.conformance.support import failures, run, settings
 from tests.support import ROOT, json_lines, referee, spawn
+from tests.warm.client import Forked
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
 
@@ -54,7 +55,7 @@ def test_server_mutant_fails_the_case_for_its_fault(endpoint, fault):
     case, reason, *_ = FAULTS[fault]
     timeout = 2 if fault == "no-empty-reply" else 60
     mutant = [sys.executable, ROOT / "tests/conformance/mutants/server.py", fault, endpoint]
-    with running(subprocess.Popen(mutant, **PIPES)) as output:
+    with running(Forked(mutant, **PIPES)) as output:
         verdicts = run(ServerSuite(output.readline().strip(), settings(case, games=("iceberg",), timeout=timeout)))
     assert re.search(reason, failures(verdicts)[case])
 

@@ -6,6 +6,7 @@ import signal
 import sys
 from contextlib import closing
 from copy import deepcopy
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -43,8 +44,10 @@ from tests.tournament.support import (
 )
 from tests.warm.client import Forked
 
-pytest.importorskip("distributed")
-pytestmark = pytest.mark.usefixtures("here")
+pytestmark = [
+    pytest.mark.usefixtures("here"),
+    pytest.mark.skipif(not find_spec("distributed"), reason="distributed is not installed"),
+]
 
 
 class Dask:

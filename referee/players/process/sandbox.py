@@ -1,6 +1,5 @@
 """Running a bot under bubblewrap. docs/sandbox.md says what that does and does not hold."""
 
-import json
 import os
 import secrets
 import shutil
@@ -138,7 +137,7 @@ class Sandbox:
         passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         if site.USER_SITE in sys.path:  # Python would look for it under HOME.
             passed["PYTHONUSERBASE"] = site.getuserbase()
-        return passed | {"HOME": "/tmp", sandbox_init.VARIABLE: json.dumps(dict(own))}
+        return passed | {"HOME": "/tmp"} | {sandbox_init.PREFIX + name: value for name, value in own.items()}
 
     def check(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
         """Refuse a sandbox that does not start, or in which the program is not to be found. It runs nothing of it."""

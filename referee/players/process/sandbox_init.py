@@ -7,7 +7,6 @@ standard library. Arguments: GATE GUARD MEGABYTES PROCESSES USER PORT FILTER COM
 
 import _thread
 import ctypes
-import json
 import mmap
 import os
 import resource
@@ -17,8 +16,8 @@ import sys
 import time
 from contextlib import suppress
 
-VARIABLE = "REFEREE_BOT_ENV"
-"""The bot's own variables travel in this one, so that none of them acts on bubblewrap or on us."""
+PREFIX = "REFEREE_BOT_ENV_"
+"""The bot's own variables travel with this before their names, so that none of them acts on bubblewrap or on us."""
 SEND_FOLDER = -1
 """As the PORT: hand out the working folder, which then outlasts the sandbox."""
 _SET_DUMPABLE = 4
@@ -102,8 +101,8 @@ def _open_gate(descriptor: int, port: int) -> None:
 
 
 def _become_bot(command: list[str], megabytes: int, processes: int) -> None:
-    env = dict(os.environ)
-    env |= json.loads(env.pop(VARIABLE))
+    env = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
+    env |= {name.removeprefix(PREFIX): value for name, value in os.environ.items() if name.startswith(PREFIX)}
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and the bot would inherit that.
         signal.signal(number, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
