@@ -18,6 +18,7 @@ from statistics import median
 from benchmarks import daemon_cost
 from benchmarks.peers import bots
 from benchmarks.peers.managers import Referee, measure
+from benchmarks.swarm import REFEREE
 from referee.games import game_names
 
 PLAYOUTS = """
@@ -41,7 +42,7 @@ print(spent / plies)
 
 
 def referee_of(python: str) -> list[str]:
-    return [python, "-P", "-m", "referee"]
+    return [python, *REFEREE[1:]]
 
 
 def playout_cost(game: str, python: str) -> float:

@@ -19,17 +19,15 @@ def _has_moved(seat: int, plays: list[dict[str, Any]]) -> bool:
 
 def play_digest(events: Iterable[Any]) -> str:
     """Of a record's events, with or without the hashes between them."""
-    moves: list[str] = []
-    earlier: list[dict[str, Any]] = []
+    plays: list[dict[str, Any]] = []
     for event in events:
         if type(event) is not dict:
             continue
-        if (move := event.get("move")) is not None:
-            moves.append(move)
-            earlier.append(event)
-        elif event["type"] == "forfeit" and not _has_moved(event["seat"], earlier):
+        if "move" in event:
+            plays.append(event)
+        elif event["type"] == "forfeit" and not _has_moved(event["seat"], plays):
             return NO_PLAY
-    return sha256("\n".join(moves).encode()).hexdigest()[:16]
+    return sha256("\n".join([play["move"] for play in plays]).encode()).hexdigest()[:16]
 
 
 def stored_play_digest(path: Path, record_hash: str) -> str | None:

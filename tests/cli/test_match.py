@@ -95,11 +95,11 @@ def test_log_is_json_on_request():
 
 
 def test_closed_output_stops_the_match_cleanly():
-    command = ["match", "arktia", PLAIN, PLAIN, "--games", "100000", "--jobs", "3", "--json"]
+    command = ["match", "arktia", faulty("varies"), PLAIN, "--games", "100000", "--jobs", "3", "--json"]
     with spawn(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         process.stdout.close()
-        assert [line for line in process.stderr if b"move for move" not in line] == []
+        assert process.stderr.read() == b""
     assert process.returncode == 141
     assert "unfinished" not in referee("verify", "results").stdout
 

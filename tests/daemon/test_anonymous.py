@@ -23,14 +23,8 @@ def test_each_connection_has_a_scratch_board_of_its_own(serve, transport):
     assert other.ask("to_move").startswith("? no game")
     assert one.ask("perft 2\nplay 1 g@c3\n3 to_move") == "= 990"
     assert [one.take("\n\n"), one.take("\n\n")] == ["=", "=3 2"]
+    assert one.ask("perft 20").startswith("? too costly")
     assert one.ask("undo") == "="
-
-
-def test_perft_that_is_too_costly_is_refused_and_leaves_the_board(serve):
-    client = serve().client("tcp")
-    assert [client.ask("new_game arktia"), client.ask("play 1 g@c3")] == ["=", "="]
-    assert client.ask("perft 20").startswith("? too costly")
-    assert client.ask("undo") == "="
 
 
 def test_req_gets_one_message_for_each_even_if_empty_and_cannot_join(serve):

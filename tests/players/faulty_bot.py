@@ -329,6 +329,12 @@ def errs(bot, n):
 
 
 @at_genmove
+def varies(bot, n):
+    moves = [move for move in bot.legal if move != "stop"] or ["stop"]
+    bot.write(f"={n} {moves[int.from_bytes(os.urandom(2)) % len(moves)]}\n\n")
+
+
+@at_genmove
 def resigns(bot, n):
     bot.write(f"={n} Resign\n\n")
 

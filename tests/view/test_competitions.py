@@ -75,6 +75,7 @@ def test_a_bots_forfeits_are_its_own_and_thirty_bots_can_be_read_on_a_phone(page
         for ending in ("v1", "v2"):
             name = page.locator(".standings").get_by_role("link", name=re.compile(f"{ending}$"))
             expect(name).to_have_text(re.compile(r"^.{10,40}….{10,40}$"))
+            assert name.bounding_box()["height"] < 700 / 5
         page.locator(".of-crosstable").evaluate("(box) => (box.scrollIntoView(), box.scrollTo(9999, 9999))")
         expect(page.locator(".crosstable tbody td").last).to_be_in_viewport()
         expect(page.locator(".crosstable tbody th").last).to_be_in_viewport()
