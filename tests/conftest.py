@@ -21,6 +21,7 @@ def pytest_configure(config):
     for name in [name for name in os.environ if name.startswith(("REFEREE_", "PYTHONUNBUFFERED", "PYTHONDONTWRITE"))]:
         del os.environ[name]
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its idle threads spin, and no test has work for them.
+    os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # No JVM here runs for long.
     gc.set_threshold(50_000)  # At the usual 700, collecting takes a twentieth of the time.
     if not hasattr(config, "workerinput"):
         stack = ExitStack()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from time import monotonic
+from time import monotonic, process_time
 from typing import TYPE_CHECKING, Final
 
 import structlog
@@ -90,7 +90,7 @@ class LiveBoard(Announcer):
         return self._standings.sprt
 
     def _show(self) -> None:
-        start, sprt = monotonic(), self._sprt
+        start, cpu, sprt = monotonic(), process_time(), self._sprt
         if self._live:
             self._live.update(self._picture(), refresh=True)
         else:
@@ -98,7 +98,7 @@ class LiveBoard(Announcer):
             facts = {"repeats": repeats} if (repeats := self._standings.repeats) else {}
             logger.info(self._count(), **facts, **({"sprt": str(sprt)} if sprt else {"leaders": ", ".join(leaders)}))
         pause = _DRAW_EVERY if self._live else _LOG_EVERY
-        self._due = start + max(pause, (monotonic() - start) / _SHARE_OF_TIME)
+        self._due = start + max(pause, (process_time() - cpu) / _SHARE_OF_TIME)
 
     def _forecast(self) -> int | None:
         """How many games there will be in all. A sequential test is taken to drift on as it has."""

@@ -17,7 +17,7 @@ on_each = pytest.mark.parametrize("transport", ["dealer", "req", "tcp"])
 
 @on_each
 def test_each_connection_has_a_scratch_board_of_its_own(serve, transport):
-    daemon = serve()
+    daemon = serve("[limits]\nperft_positions = 2000")
     one, other = daemon.client(transport), daemon.client(transport)
     assert one.ask("1 new_game arktia") == "=1"
     assert other.ask("to_move").startswith("? no game")
@@ -25,6 +25,12 @@ def test_each_connection_has_a_scratch_board_of_its_own(serve, transport):
     assert [one.take("\n\n"), one.take("\n\n")] == ["=", "=3 2"]
     assert one.ask("perft 20").startswith("? too costly")
     assert one.ask("undo") == "="
+
+
+def test_perft_has_a_limit_by_default(serve):
+    client = serve().client("tcp")
+    assert client.ask("new_game arktia") == "="
+    assert client.ask("perft 20").startswith("? too costly")
 
 
 def test_req_gets_one_message_for_each_even_if_empty_and_cannot_join(serve):

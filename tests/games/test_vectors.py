@@ -12,8 +12,8 @@ def test_every_vector_agrees_and_every_position_on_the_way_round_trips(name):
     assert games
     for vector in games:
         game = new_game(vector["game"])
+        position = game.position()
         for step in vector["steps"]:
-            position = game.position()
             loaded = load_position(position)
             for twin in (game, loaded):
                 assert seat_name(twin.to_move) == step["to_move"], position
@@ -21,8 +21,9 @@ def test_every_vector_agrees_and_every_position_on_the_way_round_trips(name):
                 twin.play(twin.check(step["play"]))
                 assert " ".join(map(str, twin.scores())) == step["scores"], position
                 assert " ".join(map(str, twin.places())) == step["places"], position
-            assert loaded.position() == game.position()
-        assert seat_name(game.to_move) == seat_name(load_position(game.position()).to_move) == vector["to_move"]
+            position = game.position()
+            assert loaded.position() == position
+        assert seat_name(game.to_move) == seat_name(load_position(position).to_move) == vector["to_move"]
 
 
 @pytest.mark.parametrize(("setup", "counts"), perft_counts())
