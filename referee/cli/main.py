@@ -32,7 +32,9 @@ def _leave_closed_pipe() -> NoReturn:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(20_000)  # At the usual 700, it walks the imports and each game in play, and finds nothing.
+    # At the usual 700, the collector walks the imports and each game in play, and finds nothing. The two low numbers
+    # keep full collections about as frequent as usual, so that a daemon's memory stays level.
+    gc.set_threshold(20_000, 1, 1)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
