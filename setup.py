@@ -83,10 +83,8 @@ def build_compiled(scratch: Path) -> None:
         target_dir=str(scratch / "c"),
     )
     for extension in extensions:
-        extension.extra_compile_args = [
-            *extension.extra_compile_args,
-            "-fno-plt",
-        ]  # Calls into Python go straight there.
+        # Calls into Python then go straight there.
+        extension.extra_compile_args = [*extension.extra_compile_args, "-fno-plt"]
     options = {"build": {"build_base": str(scratch / "build")}}
     setup(ext_modules=extensions, cmdclass={"build_ext": ParallelBuild}, options=options)
 

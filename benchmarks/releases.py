@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
@@ -58,8 +59,13 @@ def daemon_move_cost(game: str, python: str) -> float:
 
 
 def ratios(cost: Callable[[str], float], other: str, rounds: int) -> list[float]:
+    """The two take turns to start first."""
+    pythons, found = [sys.executable, other], []
     with ProcessPoolExecutor(2) as pool:
-        return [ours / theirs for ours, theirs in (pool.map(cost, [sys.executable, other]) for _ in range(rounds))]
+        for step in islice(cycle((1, -1)), rounds):
+            ours, theirs = list(pool.map(cost, pythons[::step]))[::step]
+            found.append(ours / theirs)
+    return found
 
 
 def main() -> None:

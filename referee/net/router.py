@@ -41,7 +41,8 @@ _CLOSED: Final = f"its connection was closed (a frame of more than {MAX_MESSAGE:
 _send: Final = zmq.backend.Socket.send
 """Without the wrapper that `zmq.Socket` puts around it for draft sockets."""
 _recv: Final = zmq.backend.Socket.recv
-"""A method of a `zmq.Socket` is slow to look up, since its options are attributes too."""
+_get: Final = zmq.backend.Frame.get
+"""A method of a `zmq.Socket` or a `zmq.Frame` is slow to look up, since their options are attributes too."""
 
 
 def _check_ipc_path(endpoint: str) -> None:
@@ -276,7 +277,7 @@ class Router:
             return False
         frame = _recv(self._socket, 0, False)
         peer = self._peers.get(route)
-        if peer is None or peer.user != frame.get("User-Id"):
+        if peer is None or peer.user != _get(frame, "User-Id"):
             peer = self._admit(route, frame)
         data, parts, more = frame.bytes, 1, frame.more
         peer.is_req = more and not data

@@ -34,9 +34,12 @@ class Journal:
                 except FileNotFoundError:
                     self._on_missing_folder()
                     self._descriptor = os.open(self._path, _WRITE, 0o666)
-            data = b"".join([self._packer.pack(events[index]) for index in range(self._count, len(events))])
+            if self._count == len(events) - 1:
+                data = self._packer.pack(events[-1])
+            else:
+                data = b"".join([self._packer.pack(event) for event in events[self._count :]])
             write_all(self._descriptor, data, self._end)
-            if not self._count:
+            if not self._count and os.lseek(self._descriptor, 0, os.SEEK_END) > len(data):
                 os.ftruncate(self._descriptor, len(data))
             self._count, self._end = len(events), self._end + len(data)
 
