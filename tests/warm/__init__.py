@@ -3,8 +3,8 @@
 Such a process has its own pid, streams, folder and environment, and takes signals. It cannot show what a command
 imports, how much memory it needs, who its parent is, or what /proc says of its command line.
 
-A test's `referee` commands are started in this way. So are the bots, workers, janitors and rules programs that the
-product starts on this interpreter, in such a command or in the test's own process. A flag such as `-E` prevents that.
+A test's `referee` commands are started in this way, as is Dask. So are the bots, workers, janitors and rules programs
+that the product starts on this interpreter, in such a process or in the test's own. A flag such as `-E` prevents that.
 """
 
 import os
